@@ -1,0 +1,3 @@
+export default async function removeServers() {
+  await Promise.all(globalThis.testServers.map((server) => server.remove()));
+}

@@ -8,10 +8,9 @@ const sources = Object.entries(imports).map(([name, built]) => [
   built.replace('./dist', '<rootDir>').replace(/\.js$/, '.ts'),
 ]);
 
-export default {
+const project = {
   roots: ['<rootDir>/test'],
   testMatch: ['**/*.test.ts'],
-  testTimeout: 60_000,
   extensionsToTreatAsEsm: ['.ts'],
   moduleNameMapper: { ...Object.fromEntries(sources), '^(\\.{1,2}/.*)\\.js$': '$1' },
   transform: {
@@ -26,4 +25,18 @@ export default {
       },
     ],
   },
+};
+
+// Jest runs a project's global set-up only if one of its tests is selected, so the engine's tests start no server.
+export default {
+  testTimeout: 60_000,
+  projects: [
+    { ...project, testMatch: ['<rootDir>/test/engine/**/*.test.ts'] },
+    {
+      ...project,
+      testPathIgnorePatterns: ['<rootDir>/test/engine/'],
+      globalSetup: '<rootDir>/test/support/global-setup.js',
+      globalTeardown: '<rootDir>/test/support/global-teardown.js',
+    },
+  ],
 };

@@ -1,3 +1,5 @@
+export { StoreUnavailable } from '#database';
+
 /** One command's record. `body` is JSON text, which every store returns character for character. */
 export interface StoredRecord {
   /** Counts a stream's records from 1, without gaps. It is not `seq`: a record has any number of events. */
@@ -22,11 +24,6 @@ export interface LogPage {
   atEnd: boolean;
 }
 
-/** A passing fault: not an answer, so the work is to be tried again. After an append, its outcome is unknown. */
-export class StoreUnavailable extends Error {
-  override readonly name = 'StoreUnavailable';
-}
-
 /** The only truth. Every method throws StoreUnavailable when the store cannot be reached or written. */
 export interface EventStore {
   /**
@@ -47,7 +44,10 @@ export interface EventStore {
   /** Resolves when the log may have grown past `after`, by any process, or when `signal` aborts. */
   waitForAppend(after: LogPosition, signal: AbortSignal): Promise<void>;
 
-  /** Removes a stream's records before `revision` for good, their bytes too where the store allows. Safe to repeat. */
+  /**
+   * Removes a stream's records before `revision` for good, their bytes too where the store allows. Its last record
+   * always stays. Safe to repeat.
+   */
   truncate(stream: string, revision: number): Promise<void>;
 
   /** For followers that must outlive a rebuild of the read model. A checkpoint is not part of the log. */

@@ -1,5 +1,8 @@
 import { hash } from 'node:crypto';
+import { newerFormat } from '#database';
 import type { StoredRecord } from './port.js';
+
+export { newerFormat, UnreadableStore } from '#database';
 
 /** The format of a record's body. Every later release must read every earlier format. */
 export const FORMAT_VERSION = 1;
@@ -28,17 +31,6 @@ export interface RecordBody<Command = unknown, Event extends RecordedEvent = Rec
   refusal?: { code: string; detail: string; digest: string };
   /** Always the last member, so that a store can keep the events apart and put the same text together again. */
   events: Event[];
-}
-
-/** The store holds something that this release cannot read. Trying again will not help. */
-export class UnreadableStore extends Error {
-  override readonly name = 'UnreadableStore';
-}
-
-export function newerFormat(what: string, found: number, known: number): UnreadableStore {
-  return new UnreadableStore(
-    `${what} has format version ${found}, and this release of Storylines reads up to ${known}. Upgrade Storylines.`,
-  );
 }
 
 export function chainHash(previousHash: string, body: string): string {

@@ -1,6 +1,9 @@
 import type { Overload } from './overload.js';
 import { CompileError, constant, type Term } from './term.js';
+import { toTimestamp } from './time.js';
 import { Fault, kindOf, nameKind, OVER_BUDGET, Run, type Kind, type Result, type Value } from './values.js';
+
+const ALWAYS_FAILS = 'This part fails whatever the data is. Correct it.';
 
 function textLength(value: Value): number {
   return typeof value === 'string' ? value.length : 0;
@@ -16,6 +19,15 @@ function usage(name: string, overloads: readonly Overload[]): string {
   return `${name} applies to: ${overloads.map(({ takes }) => takes.join(' and ')).join('; ')}.`;
 }
 
+/** A string beside a timestamp or a duration is a date, so `now > '30/06/2027'` could never be evaluated. */
+function checkDateLiterals(args: readonly Term[]): void {
+  if (!args.some(({ kind }) => kind === 'timestamp' || kind === 'duration')) return;
+  for (const arg of args) {
+    const date = typeof arg.constant === 'string' && toTimestamp(arg.constant);
+    if (date instanceof Fault) throw new CompileError(`${arg.text}: ${date.message}`, ALWAYS_FAILS);
+  }
+}
+
 /** An operator, a function or a method. On constants it runs now, so that `duration('6 months')` does not compile. */
 export function call(text: string, name: string, overloads: readonly Overload[], args: readonly Term[]): Term {
   const known = args.map(({ kind }) => kind);
@@ -24,6 +36,8 @@ export function call(text: string, name: string, overloads: readonly Overload[],
   );
   const [first, second] = args;
   if (!first || !fitting[0]) throw new CompileError(misfit(name, args, known), usage(name, overloads));
+
+  checkDateLiterals(args);
 
   const evaluate = (run: Run): Result => {
     const a = first.evaluate(run);
@@ -48,7 +62,6 @@ export function call(text: string, name: string, overloads: readonly Overload[],
     return { text, kind, evaluate };
   }
   const value = evaluate(new Run({ data: {}, now: 0 }));
-  if (value instanceof Fault)
-    throw new CompileError(value.message, 'This part fails whatever the data is. Correct it.');
+  if (value instanceof Fault) throw new CompileError(value.message, ALWAYS_FAILS);
   return constant(text, value);
 }

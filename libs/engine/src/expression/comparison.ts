@@ -16,13 +16,20 @@ import {
   type Value,
 } from './values.js';
 
+/** Two dates are ordered in time, since their zones may differ. */
+function compareTexts(a: string, b: string): number {
+  const order = compareDates(a, b);
+  if (!(order instanceof Fault)) return order;
+  return a === b ? 0 : a < b ? -1 : 1;
+}
+
 /** `holds` gets a number below, at or above zero. A string beside a timestamp is read as a date. */
 export function ordering(holds: (order: number) => boolean): Overload[] {
   const verdict = (order: number | Fault): Result => (order instanceof Fault ? order : holds(order));
   const dates = (a: string | Timestamp, b: string | Timestamp): Result => verdict(compareDates(a, b));
   return [
     binary('number', 'number', 'boolean', (a, b) => holds(a - b)),
-    binary('string', 'string', 'boolean', (a, b) => holds(a === b ? 0 : a < b ? -1 : 1)),
+    binary('string', 'string', 'boolean', (a, b) => holds(compareTexts(a, b))),
     binary('timestamp', 'timestamp', 'boolean', dates),
     binary('string', 'timestamp', 'boolean', dates),
     binary('timestamp', 'string', 'boolean', dates),
@@ -34,6 +41,8 @@ export function ordering(holds: (order: number) => boolean): Overload[] {
 export function equality(wanted: boolean): Overload[] {
   const deep = (a: Value, b: Value, run: Run): boolean => same(a, b, run) === wanted;
   return [
+    // It comes first, so two strings are equal only as text, even if they name the same instant.
+    binary('string', 'string', 'boolean', (a, b) => (a === b) === wanted),
     ...ordering((order) => (order === 0) === wanted),
     binary('boolean', 'boolean', 'boolean', deep),
     binary('list', 'list', 'boolean', deep),

@@ -3,7 +3,7 @@ import { nearest, quote } from '../wording.js';
 import { call } from './calls.js';
 import { listLiteral, mapLiteral } from './collections.js';
 import { FUNCTIONS, METHODS } from './functions.js';
-import { choice, junction, nullTest } from './logic.js';
+import { choice, junction, negation, nullTest } from './logic.js';
 import { macro, MACROS } from './macros.js';
 import { OPERATORS } from './operators.js';
 import { access, presence } from './paths.js';
@@ -56,8 +56,9 @@ export class Compiler {
       case '?:':
         return choice(text, this.term(node.args[0]), this.term(node.args[1]), this.term(node.args[2]));
       case '!_':
+        return negation(text, this.term(node.args));
       case '-_':
-        return operator(text, node.op.charAt(0), [this.term(node.args)]);
+        return operator(text, '-', [this.term(node.args)]);
       case 'call':
         return this.#function(text, ...node.args);
       case 'rcall':

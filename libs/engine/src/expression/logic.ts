@@ -18,6 +18,18 @@ export function junction(text: string, deciding: boolean, leftTerm: Term, rightT
   };
 }
 
+export function negation(text: string, term: Term): Term {
+  const test = condition(term);
+  return {
+    text,
+    kind: 'boolean',
+    evaluate: (run) => {
+      const holds = run.pay(1) ? test(run) : OVER_BUDGET;
+      return holds instanceof Fault ? holds : !holds;
+    },
+  };
+}
+
 export function choice(text: string, testTerm: Term, ifTrue: Term, ifFalse: Term): Term {
   const test = condition(testTerm);
   return {

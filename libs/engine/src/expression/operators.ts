@@ -14,7 +14,6 @@ export const OPERATORS: Overloads = new Map<string, readonly Overload[]>([
   ['>', ordering((order) => order > 0)],
   ['>=', ordering((order) => order >= 0)],
   ['in', MEMBERSHIP],
-  ['!', [unary('boolean', 'boolean', (value) => !value)]],
   [
     '+',
     [

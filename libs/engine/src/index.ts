@@ -10,3 +10,4 @@ export * from './schema/storyline.js';
 export * from './schema/view.js';
 export * from './wording.js';
 export * from './candidates.js';
+export * from './validator/index.js';

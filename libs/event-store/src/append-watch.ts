@@ -1,21 +1,49 @@
-const POLL_MS = 100;
+import type { LogPosition } from './port.js';
 
-/** Wakes followers: at once for this process's appends, and by polling, only while one waits, for other processes'. */
+const FIRST_POLL_MS = 5;
+const IDLE_POLL_MS = 150;
+
+interface Sleeper {
+  after: number;
+  wake: () => void;
+  fail: (error: unknown) => void;
+}
+
+/**
+ * Wakes the followers of a log whose positions are numbers. This process's appends wake them at once. For other
+ * processes' they share one poll, which is quick while the log is busy and slows down as it stays quiet.
+ */
 export class AppendWatch {
-  private readonly sleepers = new Set<() => void>();
-  private appends = 0;
+  private readonly sleepers = new Set<Sleeper>();
+  private timer: NodeJS.Timeout | undefined;
   private closed = false;
 
-  /** Resolves once `hasGrown`, or may have, or `signal` aborts, or the store closes. */
-  async wait(hasGrown: () => boolean | Promise<boolean>, signal: AbortSignal): Promise<void> {
-    const appendsBefore = this.appends;
-    const isOver = (): boolean => signal.aborted || this.closed || this.appends !== appendsBefore;
-    while (!isOver() && !(await hasGrown()) && !isOver()) await this.sleep(signal);
+  constructor(private readonly lastPosition: () => Promise<number>) {}
+
+  wait(after: LogPosition, signal: AbortSignal): Promise<void> {
+    if (signal.aborted || this.closed) return Promise.resolve();
+    return new Promise((resolve, reject) => {
+      const leave = (): void => {
+        signal.removeEventListener('abort', sleeper.wake);
+        this.sleepers.delete(sleeper);
+        if (this.sleepers.size === 0) clearTimeout(this.timer);
+      };
+      const sleeper: Sleeper = {
+        after: Number(after),
+        wake: () => resolve(leave()),
+        fail: (error) => {
+          leave();
+          reject(error as Error);
+        },
+      };
+      signal.addEventListener('abort', sleeper.wake);
+      this.sleepers.add(sleeper);
+      void this.poll(FIRST_POLL_MS);
+    });
   }
 
   appended(): void {
-    this.appends++;
-    for (const wake of this.sleepers) wake();
+    for (const sleeper of this.sleepers) sleeper.wake();
   }
 
   close(): void {
@@ -23,17 +51,15 @@ export class AppendWatch {
     this.appended();
   }
 
-  private sleep(signal: AbortSignal): Promise<void> {
-    return new Promise((resolve) => {
-      const wake = (): void => {
-        clearTimeout(timer);
-        signal.removeEventListener('abort', wake);
-        this.sleepers.delete(wake);
-        resolve();
-      };
-      const timer = setTimeout(wake, POLL_MS);
-      signal.addEventListener('abort', wake);
-      this.sleepers.add(wake);
-    });
+  private async poll(pauseMs: number): Promise<void> {
+    try {
+      const last = await this.lastPosition();
+      for (const sleeper of this.sleepers) if (last > sleeper.after) sleeper.wake();
+    } catch (error) {
+      for (const sleeper of this.sleepers) sleeper.fail(error);
+    }
+    clearTimeout(this.timer);
+    if (this.sleepers.size === 0) return;
+    this.timer = setTimeout(() => void this.poll(Math.min(2 * pauseMs, IDLE_POLL_MS)), pauseMs);
   }
 }

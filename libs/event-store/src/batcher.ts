@@ -14,10 +14,10 @@ export class Batcher<Item, Result> {
   private readonly waiting: Waiting<Item, Result>[] = [];
   private draining: Promise<void> | undefined;
 
-  /** `run` gives one result for each item, in order. `fits` is asked how many of the waiting items make a batch. */
+  /** `run` gives one result for each item, in order. `share` is the part of a full batch that an item takes up. */
   constructor(
     private readonly run: (items: Item[]) => Result[] | Promise<Result[]>,
-    private readonly fits: (items: Item[]) => number = (items) => items.length,
+    private readonly share: (item: Item) => number = () => 0,
   ) {}
 
   add(item: Item): Promise<Result> {
@@ -35,10 +35,9 @@ export class Batcher<Item, Result> {
   private async drain(): Promise<void> {
     do {
       await nextTurn();
-      const items = this.waiting.map(({ item }) => item);
-      const batch = this.waiting.splice(0, this.fits(items));
+      const batch = this.takeBatch();
       try {
-        const results = await this.run(items.slice(0, batch.length));
+        const results = await this.run(batch.map(({ item }) => item));
         batch.forEach((waiting, index) => waiting.resolve(results[index] as Result));
       } catch (error) {
         // Those behind fail too, or each batch of a backlog would wait out a timeout of its own.
@@ -46,5 +45,11 @@ export class Batcher<Item, Result> {
       }
     } while (this.waiting.length > 0);
     this.draining = undefined;
+  }
+
+  private takeBatch(): Waiting<Item, Result>[] {
+    let filled = 0;
+    const last = this.waiting.findIndex(({ item }) => (filled += this.share(item)) >= 1);
+    return this.waiting.splice(0, last < 0 ? this.waiting.length : last + 1);
   }
 }

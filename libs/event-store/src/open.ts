@@ -1,4 +1,5 @@
 import type { EventStore } from './port.js';
+import { openPostgresStore } from './postgres/store.js';
 import { openSqliteStore } from './sqlite/store.js';
 
 export interface EventStoreOptions {
@@ -7,6 +8,6 @@ export interface EventStoreOptions {
   eventStoreUrl?: string;
 }
 
-export async function openEventStore(options: EventStoreOptions): Promise<EventStore> {
-  return openSqliteStore(options.dataDir);
+export async function openEventStore({ dataDir, databaseUrl }: EventStoreOptions): Promise<EventStore> {
+  return databaseUrl ? openPostgresStore(databaseUrl) : openSqliteStore(dataDir);
 }

@@ -23,7 +23,7 @@ export async function openSqliteStore(dataDir: string): Promise<EventStore> {
 class SqliteStore implements EventStore {
   private readonly sql: Statements;
   private readonly appends: Batcher<Append, boolean>;
-  private readonly watch = new AppendWatch();
+  private readonly watch = new AppendWatch(() => this.attempt(() => this.sql.lastPosition.get() ?? 0));
 
   constructor(private readonly db: Database) {
     this.sql = prepareStatements(db);
@@ -63,7 +63,7 @@ class SqliteStore implements EventStore {
   }
 
   waitForAppend(after: LogPosition, signal: AbortSignal): Promise<void> {
-    return this.watch.wait(() => this.attempt(() => (this.sql.lastPosition.get() ?? 0) > Number(after)), signal);
+    return this.watch.wait(after, signal);
   }
 
   truncate(stream: string, revision: number): Promise<void> {

@@ -1,0 +1,55 @@
+import { randomUUID } from 'node:crypto';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import pg from 'pg';
+import type { EventStoreOptions } from '#event-store';
+
+export const STORES = ['sqlite', 'postgres'] as const;
+export type StoreName = (typeof STORES)[number];
+
+export interface FreshStore {
+  /** For a child process, with `options.dataDir` as its data folder. */
+  env: { DATABASE_URL?: string; EVENTSTORE_URL?: string };
+  options: EventStoreOptions;
+  close(): Promise<void>;
+}
+
+interface Server {
+  url: string;
+  close(): Promise<void>;
+}
+
+/** An empty store that no other test sees. */
+export async function freshStore(name: StoreName): Promise<FreshStore> {
+  const dataDir = await mkdtemp(join(tmpdir(), 'storylines-'));
+  const database = name === 'postgres' ? await freshDatabase() : undefined;
+  return {
+    env: { ...(database && { DATABASE_URL: database.url }) },
+    options: { dataDir, ...(database && { databaseUrl: database.url }) },
+    async close() {
+      await database?.close();
+      await rm(dataDir, { recursive: true, force: true });
+    },
+  };
+}
+
+export async function queryPostgres(url: string, text: string, values?: unknown[]) {
+  const client = new pg.Client(url);
+  await client.connect();
+  try {
+    return (await client.query(text, values)).rows;
+  } finally {
+    await client.end();
+  }
+}
+
+async function freshDatabase(): Promise<Server> {
+  const server = process.env.TEST_DATABASE_URL;
+  if (!server) throw new Error('TEST_DATABASE_URL is not set. Run `npm run services` and export what it prints.');
+  const name = `test_${randomUUID().replaceAll('-', '')}`;
+  await queryPostgres(server, `CREATE DATABASE ${name}`);
+  const url = new URL(server);
+  url.pathname = name;
+  return { url: url.href, close: async () => void (await queryPostgres(server, `DROP DATABASE ${name} WITH (FORCE)`)) };
+}

@@ -11,3 +11,4 @@ export * from './schema/view.js';
 export * from './wording.js';
 export * from './candidates.js';
 export * from './validator/index.js';
+export * from './diagram.js';

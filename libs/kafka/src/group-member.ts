@@ -1,0 +1,97 @@
+import type { Consumer, ConsumerRunConfig, Kafka } from 'kafkajs';
+import { createClient } from './client.js';
+import type { KafkaEnv } from './env.js';
+import { type Log, Supervisor } from './retry.js';
+import { ensureTopics } from './topics.js';
+
+/** kafkajs sends heartbeats only between fetches, so this is also the longest that a fetch waits. */
+export const HEARTBEAT_MS = 1_000;
+
+export interface Membership {
+  /** For the log. */
+  name: string;
+  groupId: string;
+  topic: string;
+  /** The other topics that this member cannot work without. */
+  writesTo: string[];
+  run: ConsumerRunConfig;
+  /** Called after each rebalance with this member's partitions, and with none when it drops out of the group. */
+  onAssigned?: (partitions: number[], consumer: Consumer) => void;
+}
+
+export function groupIdOf(env: KafkaEnv): string {
+  return env.KAFKA_GROUP_ID ?? env.KAFKA_TOPIC_PREFIX;
+}
+
+/** Stays in a consumer group through any fault, by joining again with new connections. */
+export class GroupMember {
+  private readonly supervisor: Supervisor;
+
+  constructor(
+    private readonly env: KafkaEnv,
+    private readonly membership: Membership,
+    log: Log,
+  ) {
+    this.supervisor = new Supervisor(membership.name, log);
+  }
+
+  /** Why it is not in its group, if it is not. */
+  get fault(): string | undefined {
+    return this.supervisor.fault;
+  }
+
+  /** Resolves once `signal` has aborted and the member has left. */
+  run(signal: AbortSignal): Promise<void> {
+    return this.supervisor.run(signal, async () => {
+      // A client remembers committed offsets, which an operator may have reset since.
+      const kafka = createClient(this.env);
+      await this.prepareTopics(kafka);
+      if (!signal.aborted) await this.consume(kafka, signal);
+    });
+  }
+
+  private async prepareTopics(kafka: Kafka): Promise<void> {
+    const admin = kafka.admin();
+    try {
+      await admin.connect();
+      await ensureTopics(admin, this.env, [this.membership.topic, ...this.membership.writesTo]);
+    } finally {
+      await admin.disconnect();
+    }
+  }
+
+  private async consume(kafka: Kafka, signal: AbortSignal): Promise<void> {
+    const { groupId, topic, run, onAssigned } = this.membership;
+    const consumer = kafka.consumer({
+      groupId,
+      sessionTimeout: this.env.KAFKA_SESSION_TIMEOUT_MS,
+      heartbeatInterval: HEARTBEAT_MS / 2,
+      maxWaitTimeInMs: HEARTBEAT_MS,
+      maxBytesPerPartition: 512 * 1024,
+      allowAutoTopicCreation: false,
+      retry: { retries: 4, restartOnFailure: () => Promise.resolve(false) },
+    });
+    consumer.on(consumer.events.GROUP_JOIN, ({ payload }) => {
+      this.supervisor.working();
+      onAssigned?.(payload.memberAssignment[topic] ?? [], consumer);
+    });
+    let stop = (): void => undefined;
+    const ended = new Promise<Error | undefined>((resolve) => {
+      stop = () => resolve(undefined);
+      consumer.on(consumer.events.CRASH, ({ payload }) => resolve(payload.error));
+    });
+    signal.addEventListener('abort', stop);
+    try {
+      await consumer.connect();
+      // Without fromBeginning, a new group would skip what was sent before its first start.
+      await consumer.subscribe({ topic, fromBeginning: true });
+      await consumer.run(run);
+      const crash = await ended;
+      if (crash) throw crash;
+    } finally {
+      signal.removeEventListener('abort', stop);
+      onAssigned?.([], consumer);
+      await consumer.disconnect();
+    }
+  }
+}

@@ -43,7 +43,7 @@ export function printFindings(file: string, report: LocatedReport, stream: NodeJ
       .flatMap(({ line, column, code, message, trace, hint }) => [
         `${file}:${line}:${column}: ${severity} ${code}: ${printable(message)}`,
         ...(trace ? [`  ${paint('dim', 'trace:')} ${trace.join(' → ')}`] : []),
-        ...(hint ? [`  ${paint('dim', 'hint:')}  ${printable(hint)}`] : []),
+        `  ${paint('dim', 'hint:')}  ${printable(hint)}`,
         '',
       ]);
   const { valid, errors, warnings } = report;

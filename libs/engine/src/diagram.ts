@@ -16,7 +16,7 @@ function label(...lines: (string | undefined)[]): string {
   const escape = (line: string): string =>
     line
       .replace(/[\s\p{Cc}]+/gu, ' ')
-      .replace(/[!-&*+:-@[-`{-~]|^[^\p{L}\p{N}]|(?<=^\d+)[.)]|(?<=direction) /gu, (it) => `#${it.codePointAt(0)};`);
+      .replace(/[!-&*+:-@[-`{-~]|^-|(?<=^\d+)[.)]|(?<=direction) /gu, (it) => `#${it.codePointAt(0)};`);
   return `"${lines.flatMap((line) => (line?.trim() ? escape(line.trim()) : [])).join('<br>') || ' '}"`;
 }
 
@@ -26,7 +26,7 @@ function idOf({ path }: Pick<GraphNode, 'path'>): string {
 
 function shapesOf(node: GraphNode): string[] {
   const { title, flags, parallel } = node.definition;
-  const [id, text] = [idOf(node), label(title === node.key ? undefined : title, node.key)];
+  const [id, text] = [idOf(node), title ? label(title, `(${node.key})`) : label(node.key)];
   if (node.role === 'step') return [`${id}[${text}]`];
   if (node.role === 'terminal') return [`${id}([${text}]):::${flags?.is_abort ? 'aborted' : 'completed'}`];
   const awaited = parallel?.needed === undefined ? 'all' : `any ${parallel.needed}`;

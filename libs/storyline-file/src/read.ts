@@ -2,6 +2,7 @@ import {
   bytesOver,
   DEFAULT_LIMITS,
   GraphSchema,
+  inputErrorSentence,
   parse,
   quote,
   Refusal,
@@ -44,14 +45,16 @@ function refused(errors: LocatedFinding[]): LocatedReport {
   return { valid: false, errors, warnings: [], joins: [] };
 }
 
-/** YAML gives a bare word its type by its spelling, which surprises people. */
+/** The message names the cure. The hint adds what is particular to files, where a bare word has a type. */
 function fieldHint(tree: Tree, { path, message }: InputError): string {
   const { part, isExact } = partAt(tree, path);
-  if (isExact && part.bare && message.startsWith('must be a string')) {
+  if (path === '') return 'Write a storyline, with "agent_name", "key", "name" and "graph", or a graph, with "nodes".';
+  if (isExact && part.bare && part.value !== null && message.startsWith('must be a string')) {
     return `Put it in quotes to make it text: ${quote(part.bare)}.`;
   }
   if (message.startsWith('must be a boolean')) return 'Write true or false, without quotes.';
-  return path === '' ? 'A storyline has "agent_name", "key", "name" and "graph"; a bare graph has "nodes".' : '';
+  if (message.startsWith('is not a known field')) return 'Rename or remove it. Fields of your own go in a node\'s "metadata".';
+  return isExact ? 'Change its value.' : 'Add it to the object that starts here.';
 }
 
 function readFields(tree: Tree): { graph: Graph; storyline?: Storyline } | { errors: InputError[] } {
@@ -92,7 +95,7 @@ export function readStorylineText(text: string, limits: Limits = DEFAULT_LIMITS)
     const errors = fields.errors.map((error) => ({
       code: 'invalid_request',
       path: error.path,
-      message: `${error.path || 'The text'} ${error.message}`.replace(/[^?.]$/, '$&.'),
+      message: tree.value === null ? 'The text is empty.' : inputErrorSentence(error),
       hint: fieldHint(tree, error),
       ...positionAt(partAt(tree, error.path).part.offset),
     }));

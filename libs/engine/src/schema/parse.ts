@@ -69,6 +69,10 @@ function* inputErrors(issues: readonly z.core.$ZodIssue[]): Generator<InputError
   }
 }
 
+export function inputErrorSentence({ path, message }: InputError): string {
+  return `${path || 'The input'} ${message}`.replace(/[^?.]$/, '$&.');
+}
+
 /** Reads outside input, or refuses it with the path and the cure of each fault. */
 export function parse<T extends z.ZodType>(schema: T, input: unknown): z.output<T> {
   const result = schema.safeParse(input);
@@ -77,6 +81,5 @@ export function parse<T extends z.ZodType>(schema: T, input: unknown): z.output<
   const issues = schema.safeParse(input, { error: explain }).error?.issues ?? [];
   const errors: InputError[] = [];
   for (const error of inputErrors(issues)) if (errors.push(error) === MOST_ERRORS) break;
-  const sentences = errors.map(({ path, message }) => `${path || 'The input'} ${message}`.replace(/[^?.]$/, '$&.'));
-  throw new Refusal('invalid_request', sentences.join(' '), { errors });
+  throw new Refusal('invalid_request', errors.map(inputErrorSentence).join(' '), { errors });
 }

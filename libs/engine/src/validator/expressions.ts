@@ -5,6 +5,9 @@ import type { Edge, GraphNode, Outline } from './outline.js';
 import { search } from './search.js';
 import { escapes, originOf, type Survey } from './survey.js';
 
+const NO_ITEM_HINT =
+  'Read the value from "data", or let only for_each branches lead here. A node that a plain branch shares has no item: give that branch its own copy.';
+
 /** The nodes that a session can reach outside every `for_each` branch, where `item` and `key` do not exist. */
 function nodesWithoutItem({ places, links, abortEndings }: Survey): Set<GraphNode> {
   const next = new Map([...places.keys()].map(({ node }): [GraphNode, GraphNode[]] => [node, []]));
@@ -31,12 +34,13 @@ function compile(
   const expects: ExpectedType = field === 'when' ? 'boolean' : 'collection';
   const compiled = compileExpression(source, { expects, inForEach });
   if ('expression' in compiled) return compiled.expression;
+  const lacksItem = !inForEach && 'expression' in compileExpression(source, { expects, inForEach: true });
   findings.error({
     code: 'invalid_expression',
     node: edge.owner,
     path: `${edge.path}.${field}`,
-    message: `The "${field}" of ${nameOf(edge)} does not compile: ${compiled.error}`,
-    hint: compiled.hint,
+    message: `The "${field}" of ${nameOf(edge)} does not compile: ${compiled.error}`.replace(/[^?.]$/, '$&.'),
+    hint: lacksItem ? NO_ITEM_HINT : compiled.hint,
   });
   return undefined;
 }

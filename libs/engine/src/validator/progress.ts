@@ -2,14 +2,10 @@ import { quote } from '../wording.js';
 import { exitTo, retarget, subject, type Findings } from './findings.js';
 import type { Edge } from './outline.js';
 import { search, stopsOf, type Route } from './search.js';
-import { escapes, originOf, traceTo, type Link, type Place, type Survey } from './survey.js';
+import { originsOf, placesBefore } from './scope-paths.js';
+import { escapes, traceTo, type Link, type Place, type Survey } from './survey.js';
 
 type Routes = Map<Place, Route<Place>>;
-
-/** The places of the same scope that lead straight to this one, stepping over nested forks. */
-export function placesBefore(place: Place): Place[] {
-  return place.arrivals.filter(({ edge }) => edge.effect !== 'branch').map(originOf);
-}
 
 /** A link that crosses scopes may well lead back to the fork, unless it plainly goes on past the join. */
 function mayReturn({ outcome, edge, fork }: Link): boolean {
@@ -28,7 +24,7 @@ function waysOut({ links, abortEndings }: Survey): Map<Place, Link> {
     const { target } = link.edge;
     if (escapes(link) && link.from.fork && !ways.has(link.from)) ways.set(link.from, link);
     const ends = target && (target.role === 'terminal' || abortEndings.has(target));
-    if (ends || link.outcome !== 'arrives') ways.set(originOf(link), link);
+    if (ends || link.outcome !== 'arrives') for (const origin of originsOf(link)) ways.set(origin, link);
   }
   return ways;
 }
@@ -83,7 +79,7 @@ function reportDeadEnd(trap: Place, survey: Survey, findings: Findings): void {
 export function checkProgress(survey: Survey, findings: Findings): Set<Edge> {
   const places = [...survey.places.keys()];
   const returns = survey.links.filter((link) => link.edge.effect !== 'branch' && mayReturn(link));
-  const returning = search([...returns.map(originOf), ...places.filter(lacksJoin)], placesBefore);
+  const returning = search([...returns.flatMap(originsOf), ...places.filter(lacksJoin)], placesBefore);
   const ways = waysOut(survey);
   const free = search(
     [...ways.keys(), ...places.filter((it) => it.node.role === 'terminal' || lacksJoin(it))],

@@ -1,6 +1,6 @@
 import { quote } from '../wording.js';
 import { subject, type Findings } from './findings.js';
-import { placesBefore } from './progress.js';
+import { placesBefore } from './scope-paths.js';
 import { search, stopsOf } from './search.js';
 import { originOf, traceTo, type Link, type Place, type Survey } from './survey.js';
 

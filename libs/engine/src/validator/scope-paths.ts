@@ -1,0 +1,27 @@
+import { originOf, type Link, type Place } from './survey.js';
+
+/** Whether a `redo` can keep enough branches complete to meet `needed`, so that the fork joins as it opens. */
+function mayJoinAtOnce({ edge }: Link): boolean {
+  if (edge.effect === 'branch' || !edge.definition.redo || !edge.target) return false;
+  const needed = edge.target.definition.parallel?.needed;
+  if (needed === undefined) return false;
+  const redone = new Set(edge.definition.redo);
+  let kept = 0;
+  return edge.target.branches.some(
+    ({ definition }) => !redone.has(definition.key) && (definition.for_each !== undefined || ++kept >= needed),
+  );
+}
+
+/**
+ * The places from which a session can count on getting to a link. A `redo` that may join at once
+ * gives no chance to leave the fork, so it counts as leading to the join alone.
+ */
+export function originsOf(link: Link): Place[] {
+  const hurried = link.edge.effect === 'join' ? link.from.arrivals.filter(mayJoinAtOnce) : [];
+  return [link, ...hurried].map(originOf);
+}
+
+/** The places of the same scope that lead straight to this one, stepping over nested forks. */
+export function placesBefore(place: Place): Place[] {
+  return place.arrivals.filter((link) => link.edge.effect !== 'branch' && !mayJoinAtOnce(link)).flatMap(originsOf);
+}

@@ -69,6 +69,7 @@ describe.each(['memory', ...STORES] as const)('the %s event store', (name) => {
       events: [
         { type: 'DataChanged', data },
         { type: 'SessionCancelled', data: {} },
+        { data: { order: 'reversed' }, type: 'JoinFired' },
       ],
     });
     const streams = ['session-签证:Ünï@x.y_z-1', 'session-a', 'session-A', `graph-${record.hash}`, 'catalog', 'keys'];
@@ -79,7 +80,7 @@ describe.each(['memory', ...STORES] as const)('the %s event store', (name) => {
 
   test('keeps the largest record that a command can make', async () => {
     const stream = newStream();
-    const record = recordAfter(START, 'x'.repeat(128), 5_000);
+    const record = recordAfter(START, 'x'.repeat(130), 5_000);
     expect(record.body.length).toBeGreaterThan(900_000);
     await appendAll(store, stream, [record, recordAfter(record)]);
     expect(await other.read(stream, 0, 1)).toEqual([record]);

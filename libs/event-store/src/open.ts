@@ -8,6 +8,8 @@ export interface EventStoreOptions {
   eventStoreUrl?: string;
 }
 
-export async function openEventStore({ dataDir, databaseUrl }: EventStoreOptions): Promise<EventStore> {
+/** EventStoreDB if its URL is set, else PostgreSQL if its URL is, else SQLite. A server's driver loads only if used. */
+export async function openEventStore({ dataDir, databaseUrl, eventStoreUrl }: EventStoreOptions): Promise<EventStore> {
+  if (eventStoreUrl) return (await import('./eventstoredb/store.js')).openEventStoreDb(eventStoreUrl);
   return databaseUrl ? openPostgresStore(databaseUrl) : openSqliteStore(dataDir);
 }

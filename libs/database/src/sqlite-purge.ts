@@ -6,7 +6,11 @@ import { LOCK_TIMEOUT_MS } from './sqlite-open.js';
 const PURGE_TIMEOUT_MS = 30_000;
 const ATTEMPT_MS = 50;
 
-/** Empties the WAL, where earlier copies of changed pages live on. Other processes may keep the database open. */
+/**
+ * Empties the WAL, where earlier copies of changed pages live on. Other processes may keep the database open.
+ * A table whose rows are deleted, resized or inserted out of order needs a VACUUM first: moving rows between pages
+ * leaves copies of them that secure_delete never clears.
+ */
 export async function purgeWal(db: Database): Promise<void> {
   const deadline = performance.now() + PURGE_TIMEOUT_MS;
   while (!tryPurge(db)) {

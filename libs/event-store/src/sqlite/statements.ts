@@ -1,5 +1,8 @@
 import type { Database, Statement } from 'better-sqlite3';
 
+/** A truncated record's body is a blob of zeros. */
+const KEPT = "typeof(body) = 'text'";
+
 export interface Statements {
   insertStream: Statement<[name: string]>;
   insertFirst: Statement<[streamId: number | bigint, hash: string, body: string]>;
@@ -25,15 +28,19 @@ export function prepareStatements(db: Database): Statements {
     // With a bare parameter as its LIMIT, SQLite would compile the statement again on every call.
     read: rows(`
       SELECT revision, body, lower(hex(hash)) FROM records
-      WHERE stream = (SELECT id FROM streams WHERE name = ?) AND revision > ?
+      WHERE stream = (SELECT id FROM streams WHERE name = ?) AND revision > ? AND ${KEPT}
       ORDER BY revision LIMIT CAST(? AS INTEGER)`),
     readAll: rows(`
       SELECT position, name, revision, body, lower(hex(hash)) FROM records CROSS JOIN streams ON id = stream
-      WHERE position > ? ORDER BY position`),
+      WHERE position > ? AND ${KEPT} ORDER BY position`),
     lastPosition: value('SELECT coalesce(max(position), 0) FROM records'),
+    // A DELETE would move other rows between pages and leave copies of them that even secure_delete never clears.
+    // Zeros of the same length move nothing, so each body only ever has one place in the file.
     truncate: db.prepare(`
-      DELETE FROM records WHERE stream = (SELECT id FROM streams WHERE name = :stream)
-      AND revision < min(:revision, (SELECT max(revision) FROM streams JOIN records ON stream = id WHERE name = :stream))`),
+      WITH truncated AS (SELECT id FROM streams WHERE name = :stream)
+      UPDATE records SET hash = zeroblob(length(hash)), body = zeroblob(octet_length(body))
+      WHERE stream = (SELECT id FROM truncated) AND ${KEPT}
+      AND revision < min(:revision, (SELECT max(revision) FROM records WHERE stream = (SELECT id FROM truncated)))`),
     loadCheckpoint: value('SELECT position FROM checkpoints WHERE follower = ?'),
     saveCheckpoint: db.prepare('INSERT OR REPLACE INTO checkpoints VALUES (?, ?)'),
   };

@@ -1,6 +1,6 @@
 import { exitName } from './graph/exits.js';
+import { DEFAULT_LIMITS } from './limits.js';
 import type { BranchDefinition, ExitDefinition, Graph } from './schema/storyline.js';
-import { abortEndingsOf } from './validator/abort-endings.js';
 import { edgesOf, outlineOf, type Edge, type GraphNode } from './validator/outline.js';
 import { surveyOf } from './validator/survey.js';
 
@@ -67,7 +67,7 @@ function arrowOf(edge: Edge, completesBranch: boolean): string {
  */
 export function toMermaid(graph: Graph): string {
   const outline = outlineOf(graph);
-  const { links } = surveyOf(outline, abortEndingsOf(outline));
+  const { links } = surveyOf(outline, DEFAULT_LIMITS.forkDepth);
   const returns = new Set(links.filter(({ outcome }) => outcome === 'returns').map(({ edge }) => edge));
   const lines = [
     ...outline.nodes.flatMap(shapesOf),

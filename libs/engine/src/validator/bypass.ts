@@ -43,14 +43,14 @@ function cureForExit(link: Link, home: Place, survey: Survey, findings: Findings
   return startsOver ? `Set ${leave} and start over. Otherwise: ${complete}.` : `${complete}, or set ${leave}.`;
 }
 
-function cureForBranch({ from, edge }: Link, home: Place): string {
+function cureForBranch({ from, edge }: Link, home: Place, findings: Findings): string {
   const [fork, shared] = [quote(from.node.key), quote(home.node.key)];
   const ownStep = `${nameOf(edge)} a first step of its own, with an exit back to ${fork}`;
-  const intruder = home.arrivals.find((link) => link.edge.effect === 'move');
-  const returns = home.links.some((link) => link.edge.target === from.node);
+  const intruder = home.arrivals[0];
+  const returns = findings.affords(home.links.length) && home.links.some((link) => link.edge.target === from.node);
   if (!returns || home.node === from.node.join?.target) return `Give ${ownStep}.`;
   if (home.node.definition.flags?.is_entry) return `Move "is_entry" from ${shared} to ${fork}, or give ${ownStep}.`;
-  if (!intruder || edge.effect !== 'branch') return `Give ${ownStep}.`;
+  if (intruder?.edge.effect !== 'move' || edge.effect !== 'branch') return `Give ${ownStep}.`;
   return `${retarget(intruder.edge, from.node)}, for a branch is entered only through its fork; add "redo": [${quote(edge.definition.key)}] there to repeat just this branch after the join. Or give ${ownStep}.`;
 }
 
@@ -71,7 +71,7 @@ export function checkBypasses(survey: Survey, findings: Findings): void {
       node: edge.owner,
       path: `${edge.path}.to_node_key`,
       message: `${subject(edge)} ${problemOf(link, home)}.`,
-      hint: edge.effect === 'branch' ? cureForBranch(link, home) : cureForExit(link, home, survey, findings),
+      hint: edge.effect === 'branch' ? cureForBranch(link, home, findings) : cureForExit(link, home, survey, findings),
       trace: () => traceThrough(survey, link),
     });
   }

@@ -51,11 +51,10 @@ function* roleFaults({ definition }: Exit): Generator<Fault> {
   }
 }
 
-function* redoFaults({ definition, target }: Exit, branchKeys: BranchKeys, findings: Findings): Generator<Fault> {
+function* redoFaults({ definition, target }: Exit, findings: Findings): Generator<Fault> {
   const { redo, to_node_key } = definition;
   if (!redo || (to_node_key !== undefined && !target)) return;
-  const keys = target && branchKeys.get(target);
-  if (!keys) {
+  if (target?.role !== 'parallel') {
     yield [
       '.redo',
       'has "redo" but does not lead to a parallel node.',
@@ -67,8 +66,8 @@ function* redoFaults({ definition, target }: Exit, branchKeys: BranchKeys, findi
     yield ['.redo', 'has an empty "redo".', 'List the branch keys to do again, or remove "redo" to do them all again.'];
   }
   for (const [index, key] of redo.entries()) {
-    if (keys.has(key)) continue;
-    const guess = findings.nearest(key, keys);
+    if (target.branchKeys.has(key)) continue;
+    const guess = findings.nearest(key, target.branchKeys);
     yield [
       `.redo[${index}]`,
       `would redo ${quote(key)}, which is not a branch of ${quote(target.key)}.`,
@@ -77,9 +76,7 @@ function* redoFaults({ definition, target }: Exit, branchKeys: BranchKeys, findi
   }
 }
 
-type BranchKeys = Map<GraphNode, Set<string>>;
-
-function* faultsOf(exit: Exit, branchKeys: BranchKeys, findings: Findings): Generator<Fault> {
+function* faultsOf(exit: Exit, findings: Findings): Generator<Fault> {
   if (exitName(exit.definition) === undefined) {
     yield ['', 'has no name to take it by.', 'Add a "label", such as "label": "will send later", or a "key".'];
   }
@@ -92,7 +89,7 @@ function* faultsOf(exit: Exit, branchKeys: BranchKeys, findings: Findings): Gene
   }
   yield* triggerFaults(exit);
   yield* roleFaults(exit);
-  yield* redoFaults(exit, branchKeys, findings);
+  yield* redoFaults(exit, findings);
 }
 
 function invalidExit(exit: Exit, [field, problem, hint]: Fault): Parameters<Findings['error']>[0] {
@@ -147,14 +144,12 @@ function checkInScope(survey: Survey, findings: Findings): void {
 }
 
 export function checkExits({ nodes }: Outline, survey: Survey, findings: Findings): void {
-  const forks = nodes.filter(({ role }) => role === 'parallel');
-  const branchKeys = new Map(forks.map((node) => [node, new Set(node.branches.map((it) => it.definition.key))]));
   for (const node of nodes) {
     checkNames(node, findings);
     for (const exit of node.exits) {
       // Any of these fields on a join exit is an `invalid_join_exit`.
       if (exit.effect === 'join') continue;
-      for (const fault of faultsOf(exit, branchKeys, findings)) findings.error(invalidExit(exit, fault));
+      for (const fault of faultsOf(exit, findings)) findings.error(invalidExit(exit, fault));
     }
   }
   checkInScope(survey, findings);

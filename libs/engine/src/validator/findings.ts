@@ -71,8 +71,11 @@ export function subject(edge: Edge): string {
   return nameOf(edge).replace(/^./, (letter) => letter.toUpperCase());
 }
 
+/** An exit that is named by its target keeps its name, if the new one is taken. */
 export function retarget(edge: Edge, target: GraphNode): string {
-  return `Set "to_node_key": ${quote(target.key)} on ${nameOf(edge)}`;
+  const { key, label, to_node_key = '' } = edge.definition;
+  const clashes = (key ?? label) === undefined && edge.owner.exitNames.has(target.key);
+  return `Set "to_node_key": ${quote(target.key)}${clashes ? ` and "key": ${quote(to_node_key)}` : ''} on ${nameOf(edge)}`;
 }
 
 /** An exit to paste into a graph. */

@@ -1,7 +1,6 @@
 import { DEFAULT_LIMITS, type Limits } from '../limits.js';
 import type { Report } from '../schema/report.js';
 import type { Graph } from '../schema/storyline.js';
-import { abortEndingsOf } from './abort-endings.js';
 import { checkSeveralReturns, checkTerminalsInBranches } from './branch-endings.js';
 import { checkBypasses } from './bypass.js';
 import { checkExits } from './exits.js';
@@ -19,7 +18,7 @@ import { checkTargets } from './targets.js';
 import { checkUnreachable } from './unreachable.js';
 
 function checkOutline(outline: Outline, limits: Limits, findings: Findings): void {
-  const survey = surveyOf(outline, abortEndingsOf(outline));
+  const survey = surveyOf(outline, limits.forkDepth);
   checkNodes(outline, findings);
   const guesses = checkTargets(outline, findings);
   checkForks(outline, survey, limits, findings);

@@ -19,8 +19,10 @@ function cureFor(join: Exit, { abortEndings }: Survey): string {
     : `Add the real join exit, ${exitTo('<the node after the join>')}, at the front of the "exits" of ${quote(owner.key)}`;
   const fields = fieldsUnfitForJoin(definition);
   const isMarked = fields.includes('leaves_fork') || fields.includes('kind');
-  if (target === owner && !isMarked)
-    return `${reorder}, and remove "to_node_key" from ${nameOf(join)} so that it stays on the node.`;
+  if (target === owner && !isMarked) {
+    const naming = (definition.key ?? definition.label) ? '' : `set "label": "waiting" on ${nameOf(join)}, `;
+    return `${reorder}, ${naming}and remove "to_node_key" from ${nameOf(join)} so that it stays on the node.`;
+  }
   const cure = isMarked ? `${reorder}.` : `${reorder}, and set "leaves_fork": true on ${nameOf(join)}.`;
   if (meant || target === owner) return cure;
   if (target && abortEndings.has(target))

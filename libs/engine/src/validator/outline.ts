@@ -1,4 +1,4 @@
-import { exitEffects, isAutomatic, type ExitEffect } from '../graph/exits.js';
+import { exitEffects, exitName, isAutomatic, type ExitEffect } from '../graph/exits.js';
 import type { BranchDefinition, ExitDefinition, Graph, NodeDefinition } from '../schema/storyline.js';
 
 interface Arrow {
@@ -26,7 +26,10 @@ export interface GraphNode {
   definition: NodeDefinition;
   role: 'step' | 'parallel' | 'terminal';
   exits: Exit[];
+  exitNames: Set<string | undefined>;
   branches: Branch[];
+  branchKeys: Set<string>;
+  forEachKeys: Set<string>;
   join: Exit | undefined;
   incoming: Edge[];
 }
@@ -68,17 +71,25 @@ function connect(owner: GraphNode, byKey: Outline['byKey']): void {
   for (const edge of edgesOf(owner)) edge.target?.incoming.push(edge);
 }
 
-export function outlineOf(graph: Graph): Outline {
-  const nodes = graph.nodes.map((definition, index): GraphNode => ({
+function unconnected(definition: NodeDefinition, index: number): GraphNode {
+  const branches = definition.parallel?.branches ?? [];
+  return {
     key: definition.node_key,
     path: `nodes[${index}]`,
     definition,
     role: roleOf(definition),
     exits: [],
+    exitNames: new Set(definition.exits?.map(exitName)),
     branches: [],
+    branchKeys: new Set(branches.map(({ key }) => key)),
+    forEachKeys: new Set(branches.filter(({ for_each }) => for_each !== undefined).map(({ key }) => key)),
     join: undefined,
     incoming: [],
-  }));
+  };
+}
+
+export function outlineOf(graph: Graph): Outline {
+  const nodes = graph.nodes.map(unconnected);
   const byKey = new Map(nodes.toReversed().map((node) => [node.key, node]));
   for (const node of nodes) connect(node, byKey);
   return { nodes, byKey, entries: nodes.filter((node) => node.definition.flags?.is_entry) };

@@ -5,11 +5,9 @@ function mayJoinAtOnce({ edge }: Link): boolean {
   if (edge.effect === 'branch' || !edge.definition.redo || !edge.target) return false;
   const needed = edge.target.definition.parallel?.needed;
   if (needed === undefined) return false;
-  const redone = new Set(edge.definition.redo);
-  let kept = 0;
-  return edge.target.branches.some(
-    ({ definition }) => !redone.has(definition.key) && (definition.for_each !== undefined || ++kept >= needed),
-  );
+  const redone = [...new Set(edge.definition.redo)];
+  const kept = (keys: Set<string>): number => keys.size - redone.filter((key) => keys.has(key)).length;
+  return kept(edge.target.branchKeys) >= needed || kept(edge.target.forEachKeys) > 0;
 }
 
 /**

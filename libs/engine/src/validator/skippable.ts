@@ -1,6 +1,5 @@
 import { quote } from '../wording.js';
 import { subject, type Findings } from './findings.js';
-import { placesBefore } from './scope-paths.js';
 import { search, stopsOf } from './search.js';
 import { originOf, traceTo, type Link, type Place, type Survey } from './survey.js';
 
@@ -33,9 +32,9 @@ export function checkSkippableJoins(survey: Survey, findings: Findings): void {
     // A path that opens the fork again has to pass its join after all.
     const routes = search([goal], (place) => {
       if (steps > SEARCH_BUDGET_STEPS) return [];
-      const before = place === fork.fork ? (returns.get(place) ?? []).map(originOf) : placesBefore(place);
-      steps += before.length;
-      return before.filter((it) => it !== fork);
+      const arrivals = place === fork.fork ? (returns.get(place) ?? []) : place.arrivals;
+      steps += arrivals.length;
+      return arrivals.filter((link) => link.edge.effect !== 'branch' && originOf(link) !== fork).map(originOf);
     });
     for (const leave of leaves) {
       const start = landing(leave);

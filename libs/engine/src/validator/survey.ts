@@ -1,3 +1,4 @@
+import { abortEndingsOf } from './abort-endings.js';
 import { fieldsUnfitForJoin, type Edge, type GraphNode, type Outline } from './outline.js';
 import { search, type Route } from './search.js';
 
@@ -57,7 +58,7 @@ export function originOf(link: Link): Place {
   return (escapes(link) && link.from.fork) || link.from;
 }
 
-function linksFrom(from: Place, abortEndings: ReadonlySet<GraphNode>): Link[] {
+function linksFrom(from: Place, abortEndings: ReadonlySet<GraphNode>, forkDepth: number): Link[] {
   const { node } = from;
   if (node.role === 'terminal') return [];
   // With the exits out of order, one that is ignored for now is probably the join that was meant.
@@ -66,7 +67,7 @@ function linksFrom(from: Place, abortEndings: ReadonlySet<GraphNode>): Link[] {
   return [...exits, ...node.branches].map((edge) => {
     const fork = edge.effect === 'branch' ? from : escapes({ from, edge }) ? from.fork?.fork : from.fork;
     const isBroken = !edge.target || (edge.target === node && (edge.effect === 'join' || edge.effect === 'branch'));
-    const outcome = isBroken ? 'broken' : edge.target === fork?.node ? 'returns' : 'arrives';
+    const outcome = isBroken || depthIn(fork) > forkDepth ? 'broken' : edge.target === fork?.node ? 'returns' : 'arrives';
     return { from, edge, fork, outcome, to: undefined };
   });
 }
@@ -92,13 +93,13 @@ class Frontier {
 }
 
 /** Outer scopes claim their nodes first, so the link that is blamed for a bypass is the one that leaves a branch. */
-function settle(entry: GraphNode, abortEndings: ReadonlySet<GraphNode>): Place {
+function settle(entry: GraphNode, abortEndings: ReadonlySet<GraphNode>, forkDepth: number): Place {
   const homes = new Map<GraphNode, Place>();
   const frontier = new Frontier();
   const claim = (node: GraphNode, fork: Place | undefined): Place => {
     const place: Place = { node, fork, depth: depthIn(fork), links: [], arrivals: [] };
     homes.set(node, place);
-    place.links = linksFrom(place, abortEndings);
+    place.links = linksFrom(place, abortEndings, forkDepth);
     for (const link of place.links) if (link.outcome === 'arrives') frontier.add(link);
     return place;
   };
@@ -116,10 +117,13 @@ function settle(entry: GraphNode, abortEndings: ReadonlySet<GraphNode>): Place {
   return start;
 }
 
-export function surveyOf({ entries, byKey }: Outline, abortEndings: ReadonlySet<GraphNode>): Survey {
+/** Forks nested deeper than `forkDepth` are not entered. */
+export function surveyOf(outline: Outline, forkDepth: number): Survey {
+  const { entries, byKey } = outline;
+  const abortEndings = abortEndingsOf(outline);
   const candidates = entries.map((node) => byKey.get(node.key) ?? node);
   const entry = candidates.find((node) => node.incoming.every((edge) => edge.effect !== 'branch')) ?? candidates[0];
-  const places = search(entry ? [settle(entry, abortEndings)] : [], ({ links }) =>
+  const places = search(entry ? [settle(entry, abortEndings, forkDepth)] : [], ({ links }) =>
     links.flatMap(({ to, fork }) => (to && to.fork === fork ? to : [])),
   );
   return { places, links: [...places.keys()].flatMap(({ links }) => links), abortEndings };

@@ -1,16 +1,18 @@
 import { distance } from 'fastest-levenshtein';
-import { quote } from '../wording.js';
+import { quote, quoteAll } from '../wording.js';
 import { exitTo, retarget, subject, type Findings } from './findings.js';
 import { edgesOf, type Edge, type GraphNode, type Outline } from './outline.js';
 
 function isMisspelling(written: string, key: string): boolean {
   const [a, b] = [written.toLowerCase(), key.toLowerCase()];
-  return b.startsWith(a) || distance(a, b) <= Math.max(1, key.length / 3);
+  return b.startsWith(a) || distance(a, b) <= Math.max(key.length > 3 ? 2 : 1, key.length / 3);
 }
 
 /** Finds what a faulty or missing target probably stands for. */
 class Guesser {
   readonly guesses: GraphNode[] = [];
+  /** Candidates to name when there is no guess. */
+  readonly shortlist: string;
   readonly #orphans: Map<string, GraphNode>;
 
   constructor(
@@ -19,6 +21,8 @@ class Guesser {
   ) {
     const orphans = outline.nodes.filter((node) => node.incoming.length === 0 && !node.definition.flags?.is_entry);
     this.#orphans = new Map(orphans.map((node) => [node.key, node]));
+    this.shortlist =
+      orphans.length > 0 ? ` (nothing leads to ${quoteAll([...this.#orphans.keys()].slice(0, 3))} yet)` : '';
   }
 
   /** Of two keys that are about as near, the node that nothing leads to is the one that was meant. */
@@ -46,7 +50,7 @@ function reportTarget(edge: Edge, guesser: Guesser, findings: Findings): void {
   const written = edge.definition.to_node_key;
   const guess = written === undefined ? guesser.byElimination(edge.owner) : guesser.bySpelling(written);
   const meant = edge.effect === 'branch' ? "the branch's first step" : 'the node that it leads to';
-  const cure = guess ? retarget(edge, guess) : `Set "to_node_key" to the "node_key" of ${meant}`;
+  const cure = guess ? retarget(edge, guess) : `Set "to_node_key" to the "node_key" of ${meant}${guesser.shortlist}`;
   findings.error({
     code: edge.effect === 'branch' ? 'branch_target_missing' : 'exit_target_missing',
     node: edge.owner,

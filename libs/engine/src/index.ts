@@ -12,3 +12,22 @@ export * from './wording.js';
 export * from './candidates.js';
 export * from './validator/index.js';
 export * from './diagram.js';
+export { compile, type CompiledGraph } from './compile.js';
+export * from './decide/decide.js';
+export type { Circumstances } from './decide/draft.js';
+export * from './graph/exits.js';
+export { splitAddress, withoutItemKeys } from './session/address.js';
+export * from './session/evolve.js';
+export * from './session/snapshot.js';
+export {
+  activePositions,
+  type Branch,
+  type Fork,
+  newSession,
+  type PendingInput,
+  type Position,
+  type Session,
+  unfinishedBranches,
+} from './session/state.js';
+export { type Timer, timerCommand, waitingTimers } from './session/timers.js';
+export { view } from './view.js';

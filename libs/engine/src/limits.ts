@@ -10,6 +10,8 @@ export interface Limits {
   commandBytes: number;
   /** Events from one command. This is what stops rules that loop. */
   commandEvents: number;
+  /** Steps of expression evaluation and data copying in one command. */
+  commandSteps: number;
   dataBytes: number;
   dataDepth: number;
   /** Events in a session. Cancelling stays possible beyond it. */
@@ -28,6 +30,7 @@ export const DEFAULT_LIMITS: Readonly<Limits> = {
   forkDepth: 32,
   commandBytes: 256_000,
   commandEvents: 5_000,
+  commandSteps: 5_000_000,
   dataBytes: 1_000_000,
   dataDepth: 32,
   sessionEvents: 100_000,

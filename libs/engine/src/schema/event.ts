@@ -71,7 +71,13 @@ export const EVENT_DATA = {
       }),
     ),
   }),
-  SessionErased: z.object({ last_seq: z.int(), last_hash: z.string() }),
+  SessionErased: z.object({
+    last_seq: z.int(),
+    last_hash: z.string(),
+    storyline: z.string(),
+    version: z.int(),
+    agent_name: z.string(),
+  }),
 };
 
 export type EventType = keyof typeof EVENT_DATA;

@@ -31,7 +31,7 @@ const ForkSchema = z.object({
   needed: z.int(),
   completed: z.int(),
   branches: z.array(
-    z.object({ branch: z.string(), label: z.string(), status: BranchStatusSchema, node: z.string().optional() }),
+    z.object({ branch: z.string(), label: z.string(), status: BranchStatusSchema }),
   ),
 });
 

@@ -8,6 +8,12 @@ const STATEMENT_TIMEOUT_MS = 15_000;
 /** For a server that has stopped answering, and so cannot report its own timeout. */
 const ANSWER_TIMEOUT_MS = STATEMENT_TIMEOUT_MS + 2_000;
 
+/** Under a stricter isolation, a statement that follows a lock would not see what the lock's last holder wrote. */
+const SESSION_SETTINGS = `
+  SET default_transaction_isolation = 'read committed';
+  SET statement_timeout = ${STATEMENT_TIMEOUT_MS};
+  SET idle_in_transaction_session_timeout = ${STATEMENT_TIMEOUT_MS}`;
+
 /** Give a statement a `name` to have it prepared once on each connection. */
 export type Statement = string | QueryConfig<unknown[]>;
 export type Query = <Row extends QueryResultRow>(statement: Statement) => Promise<Row[]>;
@@ -39,18 +45,18 @@ export async function openPostgres(url: string, store: string, schema: Schema): 
 
 async function createPool(url: string): Promise<Pool> {
   const { default: pg } = await import('pg');
+  // Unheard, a broken connection ends the process. The pool drops it, and a query that was using it fails by itself.
+  const ignore = (): void => undefined;
   const pool = new pg.Pool({
     connectionString: url,
     application_name: 'storylines',
     keepAlive: true,
     connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
-    statement_timeout: STATEMENT_TIMEOUT_MS,
-    idle_in_transaction_session_timeout: STATEMENT_TIMEOUT_MS,
     query_timeout: ANSWER_TIMEOUT_MS,
+    // eslint-disable-next-line @typescript-eslint/no-misused-promises -- the pool awaits it, whatever its types say
+    onConnect: (client) => client.on('error', ignore).query(SESSION_SETTINGS),
   });
-  // Unheard, a broken connection ends the process. The pool drops it, and a query that was using it fails by itself.
-  const ignore = (): void => undefined;
-  return pool.on('error', ignore).on('connect', (client) => client.on('error', ignore));
+  return pool.on('error', ignore);
 }
 
 function queryOn(connection: Pool | PoolClient): Query {
@@ -72,7 +78,7 @@ async function inTransaction<Result>(pool: Pool, work: (query: Query) => Promise
   }
   const query = queryOn(client);
   try {
-    await query('BEGIN ISOLATION LEVEL READ COMMITTED');
+    await query('BEGIN');
     const result = await work(query);
     await query('COMMIT');
     client.release();
@@ -96,6 +102,16 @@ async function createSchema(query: Query, store: string, schema: Schema): Promis
     throw newerFormat(`The ${store} in PostgreSQL`, found.version, schema.version);
   }
   if (found) return;
+  await checkEncoding(query);
   await query(schema.sql);
   await query({ text: 'INSERT INTO storylines_formats VALUES ($1, $2)', values: [store, schema.version] });
+}
+
+async function checkEncoding(query: Query): Promise<void> {
+  const [setting] = await query<{ server_encoding: string }>('SHOW server_encoding');
+  if (setting?.server_encoding === 'UTF8') return;
+  throw new Error(
+    `The PostgreSQL database has the encoding ${setting?.server_encoding}, which is not safe for every script. ` +
+      `Create one with ENCODING 'UTF8', and name it in DATABASE_URL.`,
+  );
 }

@@ -1,10 +1,13 @@
 const NAMESPACE = /^\w+$/;
+const DEFAULT_TIMEOUT_MS = 10_000;
 
 export interface Address {
   /** What the client understands. */
   connectionString: string;
   /** Begins the name of every stream, so that a server can hold other applications' streams too. */
   namespace: string;
+  /** The client's `defaultDeadline`, which the client itself does not apply to reads. */
+  timeoutMs: number;
 }
 
 /** The URL is never quoted: it may hold a password. */
@@ -14,10 +17,16 @@ export function invalidAddress(cause: string): Error {
 
 export function parseAddress(url: string): Address {
   const [server = '', query = ''] = url.trim().split('?');
-  const settings = query.split('&').filter(Boolean);
-  const own = settings.find((setting) => setting.startsWith('namespace='));
-  const namespace = own?.slice('namespace='.length) ?? 'storylines';
+  const settings = new URLSearchParams(query);
+  const namespace = settings.get('namespace') ?? 'storylines';
   if (!NAMESPACE.test(namespace)) throw invalidAddress('has a namespace that is not made of letters, digits and _');
-  const rest = settings.filter((setting) => setting !== own).join('&');
-  return { connectionString: server.replace(/^kurrentdb/, 'esdb') + (rest && `?${rest}`), namespace };
+  const forClient = query
+    .split('&')
+    .filter((setting) => !setting.startsWith('namespace='))
+    .join('&');
+  return {
+    connectionString: server.replace(/^kurrentdb/, 'esdb') + (forClient && `?${forClient}`),
+    namespace,
+    timeoutMs: Number(settings.get('defaultDeadline') ?? DEFAULT_TIMEOUT_MS),
+  };
 }

@@ -18,9 +18,8 @@ import {
 } from '@eventstore/db-client';
 import type { Readable } from 'node:stream';
 import { StoreUnavailable, UnreadableStore } from '#database';
-import { invalidAddress } from './address.js';
+import { invalidAddress, type Address } from './address.js';
 
-const TIMEOUT_MS = 10_000;
 /** Reads ask for more each time, so that a short tail costs little and a long one few calls. */
 const FIRST_WINDOW = 32;
 const LARGEST_WINDOW = 2_048;
@@ -43,8 +42,10 @@ export interface ServerEvent extends NewEvent {
 /** The client, with a deadline on every call and its faults in our terms. */
 export class Connection {
   private readonly client: EventStoreDBClient;
+  private readonly timeoutMs: number;
 
-  constructor(connectionString: string) {
+  constructor({ connectionString, timeoutMs }: Address) {
+    this.timeoutMs = timeoutMs;
     try {
       this.client = EventStoreDBClient.connectionString(connectionString);
     } catch (error) {
@@ -61,7 +62,7 @@ export class Connection {
     // Each attempt has new ids. For ids that it has seen, the server reports success without writing or comparing.
     const proposed = events.map((event) => jsonEvent(event as Parameters<typeof jsonEvent>[0]));
     try {
-      const options = { ...ON_LEADER, expectedRevision, deadline: TIMEOUT_MS };
+      const options = { ...ON_LEADER, expectedRevision, deadline: this.timeoutMs };
       return (await this.client.appendToStream(stream, proposed, options)).success;
     } catch (error) {
       if (error instanceof WrongExpectedVersionError) return false;
@@ -72,7 +73,7 @@ export class Connection {
   async last(stream: string): Promise<ServerEvent | undefined> {
     let last: ServerEvent | undefined;
     const options = { ...ON_LEADER, direction: BACKWARDS, fromRevision: END, maxCount: 1 } as const;
-    for await (const event of eventsOf(this.client.readStream(stream, options))) last = event;
+    for await (const event of this.eventsOf(this.client.readStream(stream, options))) last = event;
     return last;
   }
 
@@ -82,7 +83,7 @@ export class Connection {
     for (let maxCount = FIRST_WINDOW; fromRevision >= 0n; maxCount = Math.min(4 * maxCount, LARGEST_WINDOW)) {
       let count = 0;
       const options = { ...ON_LEADER, direction, fromRevision, maxCount };
-      for await (const event of eventsOf(this.client.readStream(stream, options))) {
+      for await (const event of this.eventsOf(this.client.readStream(stream, options))) {
         count++;
         fromRevision = event.revision + (direction === FORWARDS ? 1n : -1n);
         yield event;
@@ -97,7 +98,7 @@ export class Connection {
     for (let maxCount = 8 * FIRST_WINDOW; ; maxCount = Math.min(4 * maxCount, LARGEST_WINDOW)) {
       let count = 0;
       const options = { ...ON_LEADER, fromPosition: last ?? START, maxCount } as const;
-      for await (const event of eventsOf(this.client.readAll(options))) {
+      for await (const event of this.eventsOf(this.client.readAll(options))) {
         count++;
         // Unlike a subscription, a read begins with the event at its position.
         if (event.position.commit === last?.commit && event.position.prepare === last.prepare) continue;
@@ -128,24 +129,27 @@ export class Connection {
   close(): Promise<void> {
     return this.client.dispose();
   }
-}
 
-/** A missing stream has no events. */
-async function* eventsOf(read: StreamingRead<ResolvedEvent>): AsyncGenerator<ServerEvent> {
-  const source = (read as unknown as Readable).on('error', ignore);
-  const timer = setTimeout(() => source.emit('error', new Error(`no answer in ${TIMEOUT_MS} ms`)), TIMEOUT_MS);
-  try {
-    for await (const resolved of source.iterator({ destroyOnReturn: false })) {
-      timer.refresh();
-      yield (resolved as ResolvedEvent).event as ServerEvent;
+  /** A missing stream has no events. */
+  private async *eventsOf(read: StreamingRead<ResolvedEvent>): AsyncGenerator<ServerEvent> {
+    const source = (read as unknown as Readable).on('error', ignore);
+    const timer = setTimeout(
+      () => source.emit('error', new Error(`no answer in ${this.timeoutMs} ms`)),
+      this.timeoutMs,
+    );
+    try {
+      for await (const resolved of source.iterator({ destroyOnReturn: false })) {
+        timer.refresh();
+        yield (resolved as ResolvedEvent).event as ServerEvent;
+      }
+    } catch (error) {
+      if (!(error instanceof StreamNotFoundError)) throw serverFault(error);
+    } finally {
+      clearTimeout(timer);
+      // Leaving the loop does not end the call, and the client holds on to a call until it has been drained.
+      source.resume();
+      if (!source.readableEnded) read.cancel().catch(ignore);
     }
-  } catch (error) {
-    if (!(error instanceof StreamNotFoundError)) throw serverFault(error);
-  } finally {
-    clearTimeout(timer);
-    // Leaving the loop does not end the call, and the client holds on to a call until it has been drained.
-    source.resume();
-    if (!source.readableEnded) read.cancel().catch(ignore);
   }
 }
 

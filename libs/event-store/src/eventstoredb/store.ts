@@ -12,11 +12,11 @@ import { Truncations } from './truncations.js';
 const LAYOUT_VERSION = 1;
 
 export async function openEventStoreDb(url: string): Promise<EventStore> {
-  const { connectionString, namespace } = parseAddress(url);
-  const connection = new Connection(connectionString);
+  const address = parseAddress(url);
+  const connection = new Connection(address);
   try {
-    await checkLayout(connection, `${namespace}:format`);
-    return new EventStoreDbStore(connection, namespace);
+    await checkLayout(connection, `${address.namespace}:format`);
+    return new EventStoreDbStore(connection, address.namespace);
   } catch (error) {
     await connection.close();
     throw error;

@@ -32,7 +32,7 @@ function faultsOf({ nodes }: Graph): Set<string> {
     if (key === DONE || forks.includes(key)) return [];
     const take = (from: State, exit: any) => {
       const to = exit.to_node_key;
-      const joinsAtOnce = hurry && exit.redo && branches(to).length - exit.redo.length >= node(to).parallel.needed;
+      const joinsAtOnce = hurry && exit.redo && to !== from.at(-1) && branches(to).length - exit.redo.length >= node(to).parallel.needed;
       return joinsAtOnce ? joined(from, to) : go(from, to);
     };
     if (!isFork(key)) return exits(key).map((exit) => take(exit.leaves_fork ? forks.slice(0, -1) : forks, exit));

@@ -133,7 +133,11 @@ describe('one fault is one error', () => {
   ])('the protected path %s', (path, repaired) => {
     const { errors } = validate({ ...sketch([J]), protected_data: { [path]: ['officer'], [repaired]: [] } });
     expect(errors).toMatchObject([
-      { code: 'invalid_protected_data', path: `protected_data["${path}"]`, hint: expect.stringContaining(`"${repaired}"`) },
+      {
+        code: 'invalid_protected_data',
+        path: `protected_data["${path}"]`,
+        hint: expect.stringContaining(`"${repaired}"`),
+      },
     ]);
   });
 });
@@ -184,7 +188,15 @@ describe('size', () => {
     J,
   ];
   const chain = (length: number) => [...times(length - 1, (i) => step(`n${i}`, `n${i + 1}`)), end(`n${length - 1}`)];
-  const wide = (width: number) => [fork('P', times(width, (i) => ({ key: `k${i}`, to_node_key: 'a' })), 'J'), a, J];
+  const wide = (width: number) => [
+    fork(
+      'P',
+      times(width, (i) => ({ key: `k${i}`, to_node_key: 'a' })),
+      'J',
+    ),
+    a,
+    J,
+  ];
 
   test.each([
     ['nodes', chain, 5000, 'nodes'],
@@ -203,6 +215,18 @@ describe('size', () => {
   test('a fault at the end of 5,000 nodes is one error with the whole trace', () => {
     const { errors } = check(chain(5000).with(-1, step('n4999')));
     expect(errors).toMatchObject([{ code: 'dead_end', node_key: 'n4999', trace: { length: 5000 } }]);
+  });
+
+  test('a report says so when it cannot list every fault', () => {
+    const { errors } = check([{ node_key: 's', exits: [{ to_node_key: 'J' }, ...times(6000, () => ({}))] }, J]);
+    expect(errors).toHaveLength(5001);
+    expect(errors.at(-1)?.code).toBe('limit_exceeded');
+  });
+
+  test('a wrong target does not make thousands of nodes unreachable', () => {
+    const { errors, warnings } = check([step('s', 'elsewhere'), ...chain(4000)]);
+    expect(errors).toMatchObject([{ hint: expect.stringContaining('nothing leads to "n0"') }]);
+    expect(warnings).toMatchObject([{ node_key: 'n0' }]);
   });
 
   test('thousands of deep faults are all reported, in a report of linear size', () => {

@@ -9,13 +9,25 @@ function follow(hint: string, nodes: any[], names: Map<object, string>) {
     (kind === 'exit' ? node(key).exits : node(key).parallel.branches).find((it: any) => names.get(it) === name);
   const field = (text: string) => JSON.parse(`{${text.replace(' and ', ',')}}`);
   const edits: [RegExp, (...words: string[]) => unknown][] = [
-    [/[Ss]et ("\w+": \S+(?: and "key": \S+)?) on (exit|branch) "(.+?)" of "(.+?)"/g, (set, kind, name, key) => Object.assign(arrow(kind, name, key), field(set))],
-    [/[Ss]et ("\w+": \S+) in the "flags" of "(.+?)"/g, (set, key) => (node(key).flags = { ...node(key).flags, ...field(set) })],
+    [
+      /[Ss]et ("\w+": \S+(?: and "key": \S+)?) on (exit|branch) "(.+?)" of "(.+?)"/g,
+      (set, kind, name, key) => Object.assign(arrow(kind, name, key), field(set)),
+    ],
+    [
+      /[Ss]et ("\w+": \S+) in the "flags" of "(.+?)"/g,
+      (set, key) => (node(key).flags = { ...node(key).flags, ...field(set) }),
+    ],
     [/Set ("\w+": \S+) on "(.+?)"/g, (set, key) => Object.assign(node(key), field(set))],
     [/Add the exit (\{.+?\}) to "(.+?)"/g, (exit, key) => node(key).exits.push(JSON.parse(exit))],
     [/Add (\{.+?\}) as the first exit of "(.+?)"/g, (exit, key) => node(key).exits.unshift(JSON.parse(exit))],
-    [/[Rr]emove "(\w+)" from (exit) "(.+?)" of "(.+?)"/g, (name, ...place) => delete arrow(place[0], place[1], place[2])[name]],
-    [/Move exit "(.+?)" of "(.+?)" to the front/g, (name, key) => (node(key).exits = [...new Set([arrow('exit', name, key), ...node(key).exits])])],
+    [
+      /[Rr]emove "(\w+)" from (exit) "(.+?)" of "(.+?)"/g,
+      (name, ...place) => delete arrow(place[0], place[1], place[2])[name],
+    ],
+    [
+      /Move exit "(.+?)" of "(.+?)" to the front/g,
+      (name, key) => (node(key).exits = [...new Set([arrow('exit', name, key), ...node(key).exits])]),
+    ],
   ];
   const [first] = hint.split(/\. |, or /);
   for (const [pattern, edit] of edits) for (const [, ...words] of first.matchAll(pattern)) edit(...words);

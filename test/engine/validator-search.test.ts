@@ -20,7 +20,10 @@ function faultsOf({ nodes }: Graph): Set<string> {
   const isFork = (key: string) => node(key).type === 'parallel';
   const isAbortEnding = (key: string) => {
     const after = closure(key, (at) => exits(at).map((exit) => exit.to_node_key)).map(node);
-    return after.some((it) => it.flags?.is_abort) && after.every((it) => !it.type && !it.flags?.is_terminal === !it.flags?.is_abort);
+    return (
+      after.some((it) => it.flags?.is_abort) &&
+      after.every((it) => !it.type && !it.flags?.is_terminal === !it.flags?.is_abort)
+    );
   };
 
   const faults = new Set<string>();
@@ -32,16 +35,25 @@ function faultsOf({ nodes }: Graph): Set<string> {
     if (key === DONE || forks.includes(key)) return [];
     const take = (from: State, exit: any) => {
       const to = exit.to_node_key;
-      const joinsAtOnce = hurry && exit.redo && to !== from.at(-1) && branches(to).length - exit.redo.length >= node(to).parallel.needed;
+      const joinsAtOnce =
+        hurry && exit.redo && to !== from.at(-1) && branches(to).length - exit.redo.length >= node(to).parallel.needed;
       return joinsAtOnce ? joined(from, to) : go(from, to);
     };
     if (!isFork(key)) return exits(key).map((exit) => take(exit.leaves_fork ? forks.slice(0, -1) : forks, exit));
-    const leaves = exits(key).slice(1).filter((exit) => exit.leaves_fork || exit.kind);
-    return [joined(forks, key), ...leaves.map((exit) => take(forks, exit)), ...branches(key).map((it) => go(state, it.to_node_key))];
+    const leaves = exits(key)
+      .slice(1)
+      .filter((exit) => exit.leaves_fork || exit.kind);
+    return [
+      joined(forks, key),
+      ...leaves.map((exit) => take(forks, exit)),
+      ...branches(key).map((it) => go(state, it.to_node_key)),
+    ];
   };
   /** All that can follow in the same scope, and the first states outside it. */
   const ahead = (state: State) =>
-    closure(state, (at) => (at.length < state.length ? [] : moves(at, { hurry: true }))).filter((at) => at.length <= state.length);
+    closure(state, (at) => (at.length < state.length ? [] : moves(at, { hurry: true }))).filter(
+      (at) => at.length <= state.length,
+    );
 
   const states = closure([nodes[0].node_key], moves).filter((state) => state.at(-1) !== DONE);
   for (const state of states) {
@@ -49,7 +61,8 @@ function faultsOf({ nodes }: Graph): Set<string> {
     const elsewhere = states.some((other) => other.at(-1) === key && other.at(-2) !== state.at(-2));
     if (elsewhere && !isAbortEnding(key)) faults.add('join_bypassed');
     if (state.length === 1 && !isFork(key) && exits(key).some((exit) => exit.leaves_fork)) faults.add('invalid_exit');
-    const getsOut = (at: State) => at.length < state.length || at.at(-1) === DONE || node(at.at(-1)!).flags?.is_terminal;
+    const getsOut = (at: State) =>
+      at.length < state.length || at.at(-1) === DONE || node(at.at(-1)!).flags?.is_terminal;
     if (!ahead(state).some(getsOut)) faults.add('dead_end');
     if (!isFork(key)) continue;
     const joinTarget = exits(key)[0].to_node_key;
@@ -59,7 +72,8 @@ function faultsOf({ nodes }: Graph): Set<string> {
       if (!ahead(go(state, to_node_key)).some(returns)) faults.add('branch_never_returns');
     }
   }
-  for (const { node_key } of nodes) if (branches(node_key).some((it) => it.to_node_key === node_key)) faults.add('branch_empty');
+  for (const { node_key } of nodes)
+    if (branches(node_key).some((it) => it.to_node_key === node_key)) faults.add('branch_empty');
   return faults;
 }
 
@@ -76,7 +90,8 @@ test('the validator finds an error exactly when an exhaustive search finds a fau
     const codes = [...new Set(errors.filter(({ path }) => !path.endsWith('.redo')).map(({ code }) => code))];
     // Past a bypass or a misplaced join exit the validator follows what was meant, so it may see more there.
     if (faults.length > 1) expect({ seed, valid }).toEqual({ seed, valid: false });
-    else if (['join_bypassed', 'invalid_join_exit'].includes(faults[0])) expect({ seed, codes }).toEqual({ seed, codes: expect.arrayContaining(faults) });
+    else if (['join_bypassed', 'invalid_join_exit'].includes(faults[0]))
+      expect({ seed, codes }).toEqual({ seed, codes: expect.arrayContaining(faults) });
     else expect({ seed, codes }).toEqual({ seed, codes: faults });
     if (faults.length === 1) soleFaults.add(faults[0]);
     if (valid) sound++;

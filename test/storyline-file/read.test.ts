@@ -38,12 +38,20 @@ test('JSON gives what JSON.parse gives', () => {
 });
 
 test('findings point at their field, in a storyline and in a bare graph', () => {
-  const nodes = ['nodes:', '  - node_key: начало', '    flags: { is_entry: true }', '    exits:', '      - to_node_key: конец'];
+  const nodes = [
+    'nodes:',
+    '  - node_key: начало',
+    '    flags: { is_entry: true }',
+    '    exits:',
+    '      - to_node_key: конец',
+  ];
   const bare = readStorylineText(lines(...nodes));
   expect(bare.storyline).toBeUndefined();
   expect(bare.report.errors).toMatchObject([{ code: 'exit_target_missing', line: 5, column: 9 }]);
 
-  const whole = readStorylineText(lines('agent_name: A', 'key: k', 'name: N', 'graph:', ...nodes.map((it) => `  ${it}`)));
+  const whole = readStorylineText(
+    lines('agent_name: A', 'key: k', 'name: N', 'graph:', ...nodes.map((it) => `  ${it}`)),
+  );
   expect(whole.report.errors).toMatchObject([{ path: 'nodes[0].exits[0].to_node_key', line: 9, column: 11 }]);
   expect(whole.locate('graph.nodes[0].flags')).toEqual({ line: 7, column: 7 });
   expect(whole.locate('nodes[0].parallel.branches')).toEqual({ line: 6, column: 7 });
@@ -79,7 +87,12 @@ test.each([
 });
 
 test('no and on stay text, and keys keep their spelling, even under a YAML 1.1 directive', () => {
-  const text = lines('%YAML 1.1', '---', 'nodes:', '  - { node_key: no, title: on, metadata: { 1.0: 2027-01-01, no: 1 } }');
+  const text = lines(
+    '%YAML 1.1',
+    '---',
+    'nodes:',
+    '  - { node_key: no, title: on, metadata: { 1.0: 2027-01-01, no: 1 } }',
+  );
   expect(readStorylineText(text).graph?.nodes).toEqual([
     { node_key: 'no', title: 'on', metadata: { '1.0': '2027-01-01', no: 1 } },
   ]);

@@ -12,7 +12,9 @@ export const abort = (node_key: string): any => ({ node_key, flags: { is_termina
 export const leave = (to_node_key: string) => ({ to_node_key, leaves_fork: true });
 
 export function fork(node_key: string, branches: Arrow[], ...exits: Arrow[]): any {
-  const written = branches.map((branch) => (typeof branch === 'string' ? { key: branch, to_node_key: branch } : branch));
+  const written = branches.map((branch) =>
+    typeof branch === 'string' ? { key: branch, to_node_key: branch } : branch,
+  );
   return { ...step(node_key, ...exits), type: 'parallel', parallel: { branches: written } };
 }
 

@@ -19,14 +19,21 @@ export function smallGraph(random: Random): Graph {
 
   const strayPercent = random.pick([0, 5, 20]);
   const members = (scope: Plan | undefined) => plans.filter((it) => it.scope === scope).map(({ key }) => key);
-  const stray = (key: string) => (random.chance(strayPercent) ? random.pick([...plans.map((it) => it.key), 'done', 'other']) : key);
+  const stray = (key: string) =>
+    random.chance(strayPercent) ? random.pick([...plans.map((it) => it.key), 'done', 'other']) : key;
   const target = (scope: Plan | undefined) =>
-    stray(random.chance(10) ? random.pick(['no', 'tell']) : random.pick(random.chance(55) ? [scope?.key ?? 'done'] : members(scope)));
+    stray(
+      random.chance(10)
+        ? random.pick(['no', 'tell'])
+        : random.pick(random.chance(55) ? [scope?.key ?? 'done'] : members(scope)),
+    );
   const branchesOf = new Map(
-    plans.filter(({ isFork }) => isFork).map((it) => {
-      const starts = [...members(it), ...random.some(members(it), 15)];
-      return [it.key, starts.map((key, index) => ({ key: `b${index}`, to_node_key: stray(key) }))];
-    }),
+    plans
+      .filter(({ isFork }) => isFork)
+      .map((it) => {
+        const starts = [...members(it), ...random.some(members(it), 15)];
+        return [it.key, starts.map((key, index) => ({ key: `b${index}`, to_node_key: stray(key) }))];
+      }),
   );
 
   let labels = 0;
@@ -46,7 +53,10 @@ export function smallGraph(random: Random): Graph {
     const branches = branchesOf.get(key);
     if (!branches) {
       const leaves = () => random.chance(scope ? 15 : strayPercent / 2);
-      return step(key, ...Array.from({ length: 1 + random.below(3) }, leaves).map((it) => exit(it ? scope?.scope : scope, it)));
+      return step(
+        key,
+        ...Array.from({ length: 1 + random.below(3) }, leaves).map((it) => exit(it ? scope?.scope : scope, it)),
+      );
     }
     const node = fork(key, branches, target(scope), ...(random.chance(40) ? [exit(scope, random.chance(80))] : []));
     return random.chance(35) ? needing(1 + random.below(branches.length), node) : node;

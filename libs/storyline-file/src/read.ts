@@ -53,7 +53,8 @@ function fieldHint(tree: Tree, { path, message }: InputError): string {
     return `Put it in quotes to make it text: ${quote(part.bare)}.`;
   }
   if (message.startsWith('must be a boolean')) return 'Write true or false, without quotes.';
-  if (message.startsWith('is not a known field')) return 'Rename or remove it. Fields of your own go in a node\'s "metadata".';
+  if (message.startsWith('is not a known field'))
+    return 'Rename or remove it. Fields of your own go in a node\'s "metadata".';
   return isExact ? 'Change its value.' : 'Add it to the object that starts here.';
 }
 

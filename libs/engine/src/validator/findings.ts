@@ -3,10 +3,19 @@ import type { Finding } from '../schema/report.js';
 import { nearest, quote } from '../wording.js';
 import type { Edge, GraphNode } from './outline.js';
 
+/** Of errors, and of warnings. It is enough for one on every node of the largest graph. */
+const MOST_FINDINGS = 5_000;
 const TRACE_BUDGET_CHARACTERS = 200_000;
 const SEARCH_BUDGET_STEPS = 300_000;
 /** Comparing this many pairs of characters takes about as long as one step of a graph search. */
 const CHARACTER_PAIRS_PER_STEP = 200;
+
+const THERE_ARE_MORE: Finding = {
+  code: 'limit_exceeded',
+  message: `There are more than the ${MOST_FINDINGS} findings that a report lists.`,
+  path: 'nodes',
+  hint: 'Cure these and validate again.',
+};
 
 interface Draft {
   code: string;
@@ -18,7 +27,7 @@ interface Draft {
 }
 
 /**
- * Collects findings. Every fault is reported, but traces and the searches behind the most specific hints
+ * Collects findings. Traces, and the searches behind the most specific hints,
  * have a budget, so that thousands of faults cannot cost quadratic time or space.
  */
 export class Findings {
@@ -28,11 +37,11 @@ export class Findings {
   #searchSteps = 0;
 
   error(draft: Draft): void {
-    this.errors.push(this.#finish(draft));
+    this.#add(this.errors, draft);
   }
 
   warn(draft: Draft): void {
-    this.warnings.push(this.#finish(draft));
+    this.#add(this.warnings, draft);
   }
 
   /** Whether a search that only improves a hint may still be run. If so, its steps are spent. */
@@ -46,6 +55,11 @@ export class Findings {
     if (!this.affords(known.size)) return undefined;
     for (const key of known.keys()) this.#searchSteps += (key.length * name.length) / CHARACTER_PAIRS_PER_STEP;
     return nearest(name, known.keys());
+  }
+
+  #add(list: Finding[], draft: Draft): void {
+    if (list.length <= MOST_FINDINGS)
+      list.push(list.length < MOST_FINDINGS ? this.#finish(draft) : { ...THERE_ARE_MORE });
   }
 
   #finish({ code, node, path, message, hint, trace }: Draft): Finding {

@@ -67,7 +67,8 @@ function linksFrom(from: Place, abortEndings: ReadonlySet<GraphNode>, forkDepth:
   return [...exits, ...node.branches].map((edge) => {
     const fork = edge.effect === 'branch' ? from : escapes({ from, edge }) ? from.fork?.fork : from.fork;
     const isBroken = !edge.target || (edge.target === node && (edge.effect === 'join' || edge.effect === 'branch'));
-    const outcome = isBroken || depthIn(fork) > forkDepth ? 'broken' : edge.target === fork?.node ? 'returns' : 'arrives';
+    const outcome =
+      isBroken || depthIn(fork) > forkDepth ? 'broken' : edge.target === fork?.node ? 'returns' : 'arrives';
     return { from, edge, fork, outcome, to: undefined };
   });
 }

@@ -8,7 +8,9 @@ export function checkUnreachable({ nodes, byKey, entries }: Outline, guesses: Gr
   if (entries.length === 0) return;
   const duplicates = nodes.filter((node) => byKey.get(node.key) !== node);
   const reached = search([...entries, ...guesses, ...duplicates], (node) => targetsOf(edgesOf(node)));
-  for (const node of nodes.filter((it) => !reached.has(it))) {
+  // A target that is missing may have meant any loose part, so then only the start of each is named.
+  const isCut = nodes.flatMap(edgesOf).some((edge) => !edge.target && edge.effect !== 'stay');
+  for (const node of nodes.filter((it) => !reached.has(it) && !(isCut && it.incoming.length > 0))) {
     findings.warn({
       code: 'node_unreachable',
       node,

@@ -6,7 +6,7 @@ const IDLE_POLL_MS = 150;
 interface Sleeper {
   after: number;
   wake: () => void;
-  fail: (error: unknown) => void;
+  fail: (error: Error) => void;
 }
 
 /**
@@ -33,7 +33,7 @@ export class AppendWatch {
         wake: () => resolve(leave()),
         fail: (error) => {
           leave();
-          reject(error as Error);
+          reject(error);
         },
       };
       signal.addEventListener('abort', sleeper.wake);
@@ -56,7 +56,7 @@ export class AppendWatch {
       const last = await this.lastPosition();
       for (const sleeper of this.sleepers) if (last > sleeper.after) sleeper.wake();
     } catch (error) {
-      for (const sleeper of this.sleepers) sleeper.fail(error);
+      for (const sleeper of this.sleepers) sleeper.fail(error as Error);
     }
     clearTimeout(this.timer);
     if (this.sleepers.size === 0) return;

@@ -1,0 +1,21 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { toNodeHandler } from '@modelcontextprotocol/node';
+import { createMcpHandler } from '@modelcontextprotocol/server';
+import type { Access } from './access.js';
+import { createServer } from './server.js';
+
+/** Streamable HTTP with no MCP sessions: any process can answer any request, and each request is authenticated. */
+export class McpOverHttp {
+  private readonly handler = createMcpHandler(({ authInfo }) => createServer(authInfo?.extra?.access as Access));
+  private readonly answer = toNodeHandler(this.handler);
+
+  /** `body` is the request's JSON, which the caller has read within its own limit. */
+  serve(access: Access, request: IncomingMessage, response: ServerResponse, body: unknown): Promise<void> {
+    const auth = { token: '', clientId: '', scopes: [], extra: { access } };
+    return this.answer(Object.assign(request, { auth }), response, body);
+  }
+
+  close(): Promise<void> {
+    return this.handler.close();
+  }
+}

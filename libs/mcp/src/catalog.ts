@@ -28,7 +28,7 @@ function entryOf(tool: Tool): Entry {
   const inputSchema = inputSchemaOf(tool.input);
   const annotations = { ...tool.annotations, openWorldHint: false };
   const listing = { name, title, description, annotations, inputSchema, outputSchema: outputSchemaOf(tool.output) };
-  return { tool, inputSchema, listing: listing as Listing };
+  return { tool, inputSchema, listing: listing as unknown as Listing };
 }
 
 const catalogs: Partial<Record<keyof typeof TOOLS, Catalog>> = {};

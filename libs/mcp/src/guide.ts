@@ -73,7 +73,7 @@ when and for_each are CEL over data, now, and item and key in a for_each branch.
 | A branch for each traveller | on the branch: "for_each": "data.travellers" (a map, or a list of strings or of objects with an id). Its address is passport[anna] |
 | Any two of three | in parallel: "needed": 2 |
 | A branch that starts by itself | on the branch: "auto_enter": true |
-| Six more months of validity | on the exit: "when": "timestamp(data.expires) > now + duration('4380h')" |
+| Six more months of validity | on the exit: "when": "data.expires >= now + duration('P6M')" |
 | Expiry after two weeks | a later exit of the parallel node: {"kind":"timeout","after":"P14D","to_node_key":"expired"} |
 | One document again, after the join | an exit back to the parallel node with "redo": ["passport"] |
 | A sign-off that the agent cannot give | on the exit: "roles": ["officer"] |

@@ -13,7 +13,7 @@ export function smallGraph(random: Random): Graph {
   const plan = (scope: Plan | undefined) => {
     const made = { key: `n${plans.length}`, scope, isFork: plans.length < 5 && random.chance(scope ? 30 : 60) };
     plans.push(made);
-    if (made.isFork) for (let count = 1 + random.below(2); count > 0; count--) plan(made);
+    if (made.isFork) for (let count = 1 + random.below(3); count > 0; count--) plan(made);
   };
   for (let count = 1 + random.below(2); count > 0; count--) plan(undefined);
 
@@ -31,7 +31,7 @@ export function smallGraph(random: Random): Graph {
     plans
       .filter(({ isFork }) => isFork)
       .map((it) => {
-        const starts = [...members(it), ...random.some(members(it), 15)];
+        const starts = [members(it)[0], ...random.some(members(it), 40).slice(-2)];
         return [it.key, starts.map((key, index) => ({ key: `b${index}`, to_node_key: stray(key) }))];
       }),
   );

@@ -20,8 +20,8 @@ export interface Decision {
 }
 
 export interface Execution extends Decision {
-  /** Takes the events back, and refuses the command instead. */
-  overrule(refusal: Refusal): Decision;
+  /** Takes the events back, as when their append met a conflict. */
+  undo(): void;
 }
 
 export function sessionNotFound(id: string): Refusal {
@@ -65,7 +65,7 @@ function handle(draft: Draft, command: DecidedCommand, given: Circumstances): vo
   }
 }
 
-function refuse(draft: Draft, command: DecidedCommand, refusal: Refusal): Decision {
+function noteRefusal(draft: Draft, command: DecidedCommand, refusal: Refusal): void {
   const { session, limits } = draft;
   // A refused timer is always stored, since that is what stops it from firing again at once.
   const hasRoom = session.refusals < limits.storedRefusals || command.type === 'FireTimer';
@@ -76,30 +76,13 @@ function refuse(draft: Draft, command: DecidedCommand, refusal: Refusal): Decisi
     if ('branch' in command && command.branch !== undefined) data.branch = command.branch;
     draft.emitPastLimits({ type: 'CommandRefused', data });
   }
-  return { events: draft.events, refusal };
 }
 
-function run(draft: Draft, command: DecidedCommand, given: Circumstances): Decision {
-  const refusal =
-    refusalByStatus(draft.session, command) ??
-    draft.attempt(() => {
-      handle(draft, command, given);
-      if (draft.events.length > 0 && command.type !== 'RecordVerdict') settle(draft);
-    });
-  return refusal ? refuse(draft, command, refusal) : { events: draft.events };
-}
-
-/** Decides a command. The session is left as it was; apply the events with `evolve`. */
-export function decide(
-  graph: CompiledGraph,
-  session: Session,
-  command: DecidedCommand,
-  given: Circumstances,
-): Decision {
-  const draft = new Draft(graph, session, given);
-  const decision = run(draft, command, given);
-  draft.journal.undo();
-  return decision;
+function attempt(draft: Draft, command: DecidedCommand, given: Circumstances): Refusal | undefined {
+  return draft.attempt(() => {
+    handle(draft, command, given);
+    if (draft.events.length > 0 && command.type !== 'RecordVerdict') settle(draft);
+  });
 }
 
 /** `decide` and `evolve` in one pass, for a caller that owns the session. */
@@ -110,13 +93,19 @@ export function execute(
   given: Circumstances,
 ): Execution {
   const draft = new Draft(graph, session, given);
-  const { events, refusal } = run(draft, command, given);
-  return {
-    events,
-    refusal,
-    overrule(instead) {
-      draft.journal.undo();
-      return refuse(new Draft(graph, session, given), command, instead);
-    },
-  };
+  const refusal = refusalByStatus(session, command) ?? given.overruled ?? attempt(draft, command, given);
+  if (refusal) noteRefusal(draft, command, refusal);
+  return { events: draft.events, refusal, undo: () => draft.journal.undo() };
+}
+
+/** Decides a command. The session is left as it was; apply the events with `evolve`. */
+export function decide(
+  graph: CompiledGraph,
+  session: Session,
+  command: DecidedCommand,
+  given: Circumstances,
+): Decision {
+  const execution = execute(graph, session, command, given);
+  execution.undo();
+  return { events: execution.events, refusal: execution.refusal };
 }

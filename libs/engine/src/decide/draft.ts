@@ -15,6 +15,8 @@ export interface Circumstances {
   roles: readonly string[];
   limits: Limits;
   hasJudge: boolean;
+  /** Refuses the command for a reason that the engine cannot see, such as the size of its record. */
+  overruled?: Refusal;
   /** For StartSession: the version that the graph belongs to. */
   start?: { version: number; graph_hash: string; agent_name: string };
 }

@@ -2,6 +2,7 @@ import { type CompiledGraph, nodeOf } from './compile.js';
 import { enterBranch } from './decide/arrive.js';
 import { type Circumstances, Draft } from './decide/draft.js';
 import { pinOf } from './decide/input.js';
+import { isWithin } from './session/address.js';
 import { isBranch, type PendingInput, type Position, type Session } from './session/state.js';
 import { branchLabel } from './view.js';
 
@@ -32,13 +33,13 @@ export function candidatesFor(
   // Pending branches are entered on trial, to see what they open.
   const draft = new Draft(graph, session, given);
   const found: Candidate[] = [];
-  const within = input.branch === undefined ? '' : `${input.branch}/`;
+  const about = input.branch ?? null;
 
   const visit = (position: Position, labels: string[], pendingPin: number | undefined): void => {
     const pin = pendingPin ?? pinOf(position);
     const pending = pendingPin !== undefined || position.status === 'pending';
-    const path = position.address === null ? '' : `${position.address}/`;
-    if (!path.startsWith(within) && !within.startsWith(path)) return;
+    const isAbout = isWithin(position.address, about);
+    if (!isAbout && !isWithin(about, position.address)) return;
     if (isBranch(position) && position.status === 'pending') draft.attempt(() => enterBranch(draft, position));
     if (position.status !== 'active') return;
 
@@ -47,7 +48,7 @@ export function candidatesFor(
       .filter(({ kind, roles, when }) => kind === 'ai' && !roles && (!when || draft.test(when, position) === true))
       .map(({ name, label, criteria }) => ({ exit: name, label, ai_criteria: criteria }));
     const evidence_after = position.evidenceAfter;
-    if ((pending || exits.length > 0) && path.startsWith(within) && input.seq > evidence_after) {
+    if ((pending || exits.length > 0) && isAbout && input.seq > evidence_after) {
       const branch = position.address;
       found.push({ branch, labels, node: key, title, task, pending, visit: pin, evidence_after, exits });
     }

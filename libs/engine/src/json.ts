@@ -20,14 +20,19 @@ export function canonicalJson(value: unknown): string {
   return canonicalize(value) ?? '';
 }
 
-/** RFC 7396. What the patch leaves alone is shared with `target`, which does not change. */
+/** RFC 7396. What the patch leaves as it was is shared with `target`: if that is everything, the result is `target`. */
 export function mergePatch(target: Json | undefined, patch: JsonObject): JsonObject {
-  const merged: Record<string, Json> = isJsonObject(target) ? { ...target } : {};
+  const original = isJsonObject(target) ? target : {};
+  let merged: Record<string, Json> | undefined;
   for (const [key, value] of Object.entries(patch)) {
-    if (value === null) Reflect.deleteProperty(merged, key);
-    else merged[key] = isJsonObject(value) ? mergePatch(member(merged, key), value) : value;
+    const old = member(original, key);
+    const next = isJsonObject(value) ? mergePatch(old, value) : (value ?? undefined);
+    if (next === old || (Array.isArray(next) && JSON.stringify(next) === JSON.stringify(old))) continue;
+    merged ??= { ...original };
+    if (next === undefined) Reflect.deleteProperty(merged, key);
+    else merged[key] = next;
   }
-  return merged;
+  return merged ?? original;
 }
 
 /** Levels of objects and lists: 0 for a scalar, 1 for a flat object. */

@@ -21,7 +21,7 @@ export function onStartSession(draft: Draft, command: CommandOf<'StartSession'>,
   draft.emit({ type: 'SessionStarted', data });
   if (command.data) {
     checkDataLimits(draft, command.data);
-    checkProtectedData(draft.graph, {}, command.data, given.roles);
+    checkProtectedData(draft, {}, given.roles);
   }
   arrive(draft, draft.session.root);
 }

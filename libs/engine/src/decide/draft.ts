@@ -34,7 +34,6 @@ export class Draft extends Evaluator {
   readonly limits: Limits;
   /** A stack: what is pushed last is looked at first. */
   unsettled: Unsettled[] = [];
-  private steps = 0;
 
   constructor(graph: CompiledGraph, session: Session, { at, limits }: Pick<Circumstances, 'at' | 'limits'>) {
     super(graph, session, at);
@@ -64,13 +63,18 @@ export class Draft extends Evaluator {
   }
 
   override spend(steps: number): void {
-    this.steps += steps;
+    super.spend(steps);
     if (this.steps <= this.limits.commandSteps) return;
     throw new Refusal(
       'limit_exceeded',
       `This command would take more than ${this.limits.commandSteps} steps of evaluation. ` +
         'Simplify the expressions, shrink the data, or look for rule exits that form a loop.',
     );
+  }
+
+  /** A command is refused instead, by its own limit. */
+  protected override get isSpent(): boolean {
+    return false;
   }
 
   /** Anything may have come true, so the engine starts again from the top. */

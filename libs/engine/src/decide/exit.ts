@@ -20,13 +20,14 @@ export function takeExit(draft: Draft, position: Position, exit: CompiledExit, r
   if (exit.kind !== 'manual') data.kind = exit.kind;
   if (left) data.left_fork = left.node;
   draft.emit({ type: 'ExitTaken', data });
-  if (exit.set) patchData(draft, exit.set);
+  // When a thousand branches take one exit, only the first `set` changes anything, and the rest cost nothing.
+  const changed = exit.set !== undefined && patchData(draft, exit.set);
   cancelBranches(draft, cancelled);
 
   const ends = exit.to !== undefined && nodeOf(draft.graph, exit.to).isTerminal;
-  if (exit.set && !ends) followData(draft, draft.session.root);
+  if (changed && !ends) followData(draft, draft.session.root);
   // The exit's own `set` may have removed the branch that took it.
   const moved = left?.owner ?? position;
   if (exit.to !== undefined && moved.status === 'active') arrive(draft, moved, exit.redo);
-  if (exit.set) draft.unsettleAll();
+  if (changed) draft.unsettleAll();
 }

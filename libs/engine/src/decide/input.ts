@@ -1,8 +1,8 @@
 import { Refusal } from '../refusal.js';
 import type { Choice, CommandOf, RecordVerdict } from '../schema/command.js';
 import type { EventData } from '../schema/event.js';
-import { splitAddress } from '../session/address.js';
-import { type Branch, isBranch, type Position, positionAt, type Session } from '../session/state.js';
+import { isWithin, splitAddress } from '../session/address.js';
+import { type Branch, isBranch, type PendingInput, type Position, positionAt, type Session } from '../session/state.js';
 import { enterBranch } from './arrive.js';
 import { takeChosenExit } from './commands.js';
 import type { Circumstances, Draft } from './draft.js';
@@ -50,10 +50,14 @@ function enterDownTo(draft: Draft, address: string): void {
   settle(draft);
 }
 
-function act(draft: Draft, choice: Choice): void {
+function act(draft: Draft, choice: Choice, input: PendingInput): void {
+  if (!isWithin(choice.branch, input.branch ?? null)) {
+    throw new Refusal('not_permitted', 'The message was about another branch.');
+  }
   if (choice.branch !== null) enterDownTo(draft, choice.branch);
   if (choice.exit === undefined) return;
   const position = findPosition(draft, choice.node, choice.branch ?? undefined);
+  if (position.evidenceAfter >= input.seq) throw new Refusal('stale_visit', 'This visit began after the message.');
   const exit = findExit(draft, position, choice.exit);
   if (exit.kind !== 'ai') throw new Refusal('not_permitted', 'The judge can take only ai exits.');
   // The judge acts on a person's words, so it holds no role, whoever passed them on.
@@ -65,7 +69,8 @@ function act(draft: Draft, choice: Choice): void {
 /** Records a verdict once, and acts on each choice that the engine allows. A choice that it refuses moves nothing. */
 export function onRecordVerdict(draft: Draft, { input, verdict }: RecordVerdict): void {
   const { session } = draft;
-  if (!session.pendingInputs.some(({ seq }) => seq === input)) return;
+  const message = session.pendingInputs.find(({ seq }) => seq === input);
+  if (!message) return;
   const choices = verdict.outcome === 'failed' ? [] : verdict.choices;
   const anchors = choices.map((choice) => anchorOf(session, choice, input));
   const wasActive = anchors.map((anchor) => anchor?.status === 'active');
@@ -87,7 +92,7 @@ export function onRecordVerdict(draft: Draft, { input, verdict }: RecordVerdict)
       session.status === 'active' &&
       !exited.has(choice.branch) &&
       (anchor?.status === 'pending' || (anchor?.status === 'active' && (!wasActive[index] || anchor.visit === visit)));
-    const refused = isCurrent ? draft.attempt(() => act(draft, choice))?.code : 'stale_visit';
+    const refused = isCurrent ? draft.attempt(() => act(draft, choice, message))?.code : 'stale_visit';
     if (!refused && choice.exit !== undefined) exited.add(choice.branch);
     data.choices.push(refused ? { ...recorded, refused } : recorded);
   }

@@ -1,7 +1,8 @@
-import type { CompiledExit, CompiledGraph } from '../compile.js';
+import type { CompiledExit } from '../compile.js';
 import { canonicalJson, isJsonObject, type Json, type JsonObject, member } from '../json.js';
 import { Refusal } from '../refusal.js';
 import { quote, quoteAll } from '../wording.js';
+import type { Draft } from './draft.js';
 
 function holdsOneOf(needed: readonly string[], roles: readonly string[]): boolean {
   return needed.some((role) => roles.includes(role));
@@ -16,34 +17,40 @@ export function checkExitRoles(exit: CompiledExit, roles: readonly string[]): vo
   if (exit.roles && !holdsOneOf(exit.roles, roles)) throw notPermitted(`take exit ${quote(exit.name)}`, exit.roles);
 }
 
-/** The children that a path segment selects. A list's items go by their `id`, so swapping ids is a change. */
-function select(value: Json, segment: string): [label: Json, child: Json][] {
-  if (typeof value !== 'object' || value === null) return [];
-  return Object.entries(value)
-    .filter(([key]) => segment === '*' || key.normalize('NFC') === segment)
-    .map(([key, child]) => [(Array.isArray(value) && isJsonObject(child) ? member(child, 'id') : null) ?? key, child]);
+/** The children that a path segment selects, by name. A list's items go by their `id`, so swapping ids is a change. */
+function select(draft: Draft, values: readonly Json[], segment: string): Map<string, Json[]> {
+  const selected = new Map<string, Json[]>();
+  for (const value of values) {
+    if (typeof value !== 'object' || value === null) continue;
+    const entries = Object.entries(value);
+    draft.spend(entries.length);
+    for (const [key, child] of entries) {
+      if (segment !== '*' && key.normalize('NFC') !== segment) continue;
+      const id = Array.isArray(value) && isJsonObject(child) ? member(child, 'id') : undefined;
+      const name = JSON.stringify(id ?? key);
+      const namesakes = selected.get(name);
+      if (namesakes) namesakes.push(child);
+      else selected.set(name, [child]);
+    }
+  }
+  return selected;
 }
 
-/** Every value that a protected path reaches, with where it is, as comparable text. */
-function valuesAt(data: JsonObject, segments: readonly string[]): string {
-  let found: [place: Json[], value: Json][] = [[[], data]];
-  for (const segment of segments) {
-    found = found.flatMap(([place, value]) =>
-      select(value, segment).map(([label, child]): [Json[], Json] => [[...place, label], child]),
-    );
-  }
-  return found.map(canonicalJson).sort().join('\n');
+/** A patch shares all that it leaves alone, so only what it touched is walked. Several values can share one `id`. */
+function differ(draft: Draft, before: readonly Json[], after: readonly Json[], path: readonly string[]): boolean {
+  if (before.length === after.length && before.every((value, index) => value === after[index])) return false;
+  const [segment, ...rest] = path;
+  if (segment === undefined) return canonicalJson(before) !== canonicalJson(after);
+  const old = select(draft, before, segment);
+  const now = select(draft, after, segment);
+  const names = new Set([...old.keys(), ...now.keys()]);
+  return [...names].some((name) => differ(draft, old.get(name) ?? [], now.get(name) ?? [], rest));
 }
 
 /** Compares values and not patches, so no route to a path escapes: a parent, a null, a list or the start data. */
-export function checkProtectedData(
-  graph: CompiledGraph,
-  before: JsonObject,
-  after: JsonObject,
-  roles: readonly string[],
-): void {
-  for (const { path, segments, roles: needed } of graph.protectedData) {
-    if (holdsOneOf(needed, roles) || valuesAt(before, segments) === valuesAt(after, segments)) continue;
+export function checkProtectedData(draft: Draft, before: JsonObject, roles: readonly string[]): void {
+  for (const { path, segments, roles: needed } of draft.graph.protectedData) {
+    if (holdsOneOf(needed, roles) || !differ(draft, [before], [draft.session.data], segments)) continue;
     throw notPermitted(`change ${quote(path)} in the data`, needed);
   }
 }

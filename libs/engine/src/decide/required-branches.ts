@@ -2,7 +2,7 @@ import { type CompiledBranch, type CompiledFork, proven } from '../compile.js';
 import type { Expression } from '../expression/types.js';
 import { Refusal } from '../refusal.js';
 import { branchAddress } from '../session/address.js';
-import type { Item } from '../session/evaluator.js';
+import { type Item, usesItem } from '../session/evaluator.js';
 import type { Position } from '../session/state.js';
 import { quote } from '../wording.js';
 import type { Draft } from './draft.js';
@@ -25,7 +25,7 @@ function isRequired(draft: Draft, owner: Position, branch: CompiledBranch, addre
 function requiredItems(draft: Draft, owner: Position, branch: CompiledBranch, address: string): string[] {
   const forEach = proven(branch.forEach);
   // A condition that reads no item is about the whole branch, whose items then need not exist.
-  const byItem = branch.when?.uses.has('item') === true || branch.when?.uses.has('key') === true;
+  const byItem = branch.when !== undefined && usesItem(branch.when);
   if (!byItem && !isRequired(draft, owner, branch, address)) return [];
   const items = draft.items(owner, branch);
   if ('error' in items) throw expressionFailed(address, 'for_each', forEach, items.error);

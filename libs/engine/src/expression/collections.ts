@@ -5,8 +5,7 @@ import { Fault, isList, isMap, kindOf, OVER_BUDGET, Span, Timestamp, type Run, t
 const DURATION_IN_RESULT = new Fault('the result holds a duration, which is not JSON');
 
 /** The results of `convert` on each item, or its first fault. */
-function collect<T, R>(items: readonly T[], run: Run, convert: (item: T) => R | Fault): R[] | Fault {
-  if (!run.pay(items.length + 1)) return OVER_BUDGET;
+function collect<T, R>(items: readonly T[], convert: (item: T) => R | Fault): R[] | Fault {
   const results: R[] = [];
   for (const item of items) {
     const result = convert(item);
@@ -19,7 +18,11 @@ function collect<T, R>(items: readonly T[], run: Run, convert: (item: T) => R | 
 export function listLiteral(text: string, items: readonly Term[]): Term {
   const values = items.map((item) => item.constant);
   if (values.every((value) => value !== undefined)) return constant(text, values);
-  return { text, kind: 'list', evaluate: (run) => collect(items, run, (item) => item.evaluate(run)) };
+  return {
+    text,
+    kind: 'list',
+    evaluate: (run) => (run.pay(items.length) ? collect(items, (item) => item.evaluate(run)) : OVER_BUDGET),
+  };
 }
 
 export function mapLiteral(text: string, entries: readonly (readonly [Term, Term])[]): Term {
@@ -37,7 +40,7 @@ export function mapLiteral(text: string, entries: readonly (readonly [Term, Term
     text,
     kind: 'map',
     evaluate: (run) => {
-      const pairs = collect(entries, run, (pair) => evaluateEntry(pair, run));
+      const pairs = run.pay(entries.length + 1) ? collect(entries, (pair) => evaluateEntry(pair, run)) : OVER_BUDGET;
       return pairs instanceof Fault ? pairs : Object.fromEntries(pairs);
     },
   };
@@ -52,15 +55,19 @@ export function collection(term: Term): (run: Run) => readonly Value[] | Readonl
   };
 }
 
-/** Pays for the whole value, since a small list can hold one large value many times. */
+/**
+ * Pays for the whole value, since a small list can hold one large value many times. It pays as for its JSON text,
+ * so that all the data that a session may hold fits in the budget.
+ */
 export function toJson(value: Value, run: Run): Json | Fault {
-  if (typeof value === 'string') return run.payForText(value.length) ? value : OVER_BUDGET;
+  if (!run.payForText(typeof value === 'string' ? value.length + 2 : 2)) return OVER_BUDGET;
   if (typeof value !== 'object' || value === null) return value;
   if (value instanceof Timestamp) return new Date(value.ms).toISOString();
   if (value instanceof Span) return DURATION_IN_RESULT;
-  if (isList(value)) return collect(value, run, (item) => toJson(item, run));
-  const keys = run.keysOf(value);
-  if (keys instanceof Fault) return keys;
-  const members = collect(keys, run, (key) => toJson(value[key] ?? null, run));
-  return members instanceof Fault ? members : Object.fromEntries(keys.map((key, i) => [key, members[i] ?? null]));
+  if (isList(value)) return collect(value, (item) => toJson(item, run));
+  const pairs = collect(Object.entries(value), ([key, member]) => {
+    const json = run.payForText(key.length) ? toJson(member, run) : OVER_BUDGET;
+    return json instanceof Fault ? json : ([key, json] as const);
+  });
+  return pairs instanceof Fault ? pairs : Object.fromEntries(pairs);
 }

@@ -31,5 +31,6 @@ function evaluate(result: (run: Run) => Json | Fault, scope: Scope): Evaluation 
   const value = result(run);
   // Checked here too, so that `costly || true` cannot hide that a part was cut short.
   if (!run.pay(1)) return { error: OVER_BUDGET.message, cost: STEP_BUDGET };
-  return value instanceof Fault ? { error: value.message, cost: run.cost } : { value, cost: run.cost };
+  const cost = Math.floor(run.cost);
+  return value instanceof Fault ? { error: value.message, cost } : { value, cost };
 }

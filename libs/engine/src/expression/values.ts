@@ -3,7 +3,7 @@ import type { Scope } from './types.js';
 
 /** The steps that one evaluation may take. */
 export const STEP_BUDGET = 100_000;
-const CHARACTERS_PER_STEP = 16;
+export const CHARACTERS_PER_STEP = 16;
 
 export class Timestamp {
   constructor(readonly ms: number) {}
@@ -82,7 +82,7 @@ export class Run {
   }
 
   payForText(characters: number): boolean {
-    return this.pay(Math.floor(characters / CHARACTERS_PER_STEP));
+    return this.pay(characters / CHARACTERS_PER_STEP);
   }
 
   /** Sorted, because a store may hand the same data back with its keys in another order. */

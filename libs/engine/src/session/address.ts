@@ -22,6 +22,11 @@ export function splitAddress(address: string): AddressParts {
   };
 }
 
+/** Whether `address` is `outer` or a branch inside it. Null, the top level, holds them all. */
+export function isWithin(address: string | null, outer: string | null): boolean {
+  return outer === null || address === outer || address?.startsWith(`${outer}/`) === true;
+}
+
 /** `passport[anna]/photo` gives `passport/photo`: the branch as the author drew it. */
 export function withoutItemKeys(address: string): string {
   return address.includes('[') ? address.replace(/\[[^\]]*\]/g, '') : address;

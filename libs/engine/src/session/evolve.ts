@@ -30,6 +30,8 @@ function start(session: Session, data: EventData<'SessionStarted'>, at: number, 
 
 function openFork(session: Session, data: EventData<'ForkOpened'>, journal: Journal): void {
   const owner = open(positionAt(session, data.branch));
+  // A redo rejects what was sent before it, as a reopening does.
+  if (data.completed) journal.set(owner, 'evidenceAfter', session.seq);
   const quorum = data.quorum ? data.needed : undefined;
   const fork: Fork = { node: data.node, owner, quorum, branches: NONE, completed: 0 };
   fork.branches = data.branches.map((address) => newBranch(address, fork, owner.evidenceAfter));
@@ -43,7 +45,7 @@ function openFork(session: Session, data: EventData<'ForkOpened'>, journal: Jour
 
 function addBranch(session: Session, data: EventData<'BranchAdded'>, journal: Journal): void {
   const fork = open(positionAt(session, splitAddress(data.branch).owner)?.fork);
-  const branch = newBranch(data.branch, fork, evidenceStart(session));
+  const branch = newBranch(data.branch, fork, evidenceStart(session, fork.owner));
   journal.set(fork, 'branches', fork.branches.toSpliced(data.index, 0, branch));
   journal.put(session.branches, branch.address, branch);
 }

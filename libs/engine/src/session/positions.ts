@@ -15,9 +15,12 @@ function leaveNode(session: Session, branch: Branch, journal: Journal): void {
   if (onNode) journal.put(onNode, branch.address, undefined);
 }
 
-/** Messages that are still to be judged came after all that moved the session here, so they count as new. */
-export function evidenceStart(session: Session): number {
-  return (session.pendingInputs[0]?.seq ?? session.seq + 1) - 1;
+/**
+ * A message that is still to be judged counts as new: its sender could not know that the session would move on first.
+ * What was already ruled out for `position`, by a reopening or a redo, stays out.
+ */
+export function evidenceStart(session: Session, position: Position): number {
+  return Math.max(position.evidenceAfter, (session.pendingInputs[0]?.seq ?? session.seq + 1) - 1);
 }
 
 /** Begins a visit, which is named by the seq of the event being applied. */
@@ -27,7 +30,7 @@ export function moveTo(session: Session, position: Position, node: string, at: n
     journal.set(position, 'status', 'active');
     journal.set(position, 'enteredAt', at);
   } else {
-    journal.set(position, 'evidenceAfter', evidenceStart(session));
+    journal.set(position, 'evidenceAfter', evidenceStart(session, position));
   }
   journal.set(position, 'node', node);
   journal.set(position, 'visit', session.seq);

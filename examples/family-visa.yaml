@@ -17,12 +17,23 @@ graph:
       parallel:
         branches:
           - { key: passport, label: Passport, to_node_key: check_passport, for_each: data.travellers }
-          - { key: invitation, label: Invitation letter, to_node_key: check_invitation, when: "data.purpose == 'business'" }
+          - {
+              key: invitation,
+              label: Invitation letter,
+              to_node_key: check_invitation,
+              when: "data.purpose == 'business'",
+            }
           - { key: address, label: Proof of address, to_node_key: address }
           - { key: screening, label: Background check, to_node_key: screen, auto_enter: true }
       exits:
         - { key: collected, label: Everything is in, to_node_key: review }
-        - { key: flagged, kind: rule, when: "data.screening == 'flagged'", to_node_key: refused, set: { decision: refused } }
+        - {
+            key: flagged,
+            kind: rule,
+            when: "data.screening == 'flagged'",
+            to_node_key: refused,
+            set: { decision: refused },
+          }
         - { key: remind, kind: timeout, after: P3D }
         - { key: expire, kind: timeout, after: P14D, to_node_key: expired }
         - key: withdraw
@@ -89,11 +100,29 @@ graph:
       title: Officer's review
       task: Tell the family that an officer is reviewing the application.
       exits:
-        # A traveller may have been flagged since the join.
-        - { key: flagged, kind: rule, when: "data.screening == 'flagged'", to_node_key: refused, set: { decision: refused } }
-        - { key: approve, roles: [officer], when: data.funds_confirmed, set: { decision: approved }, to_node_key: approved }
+        # A flag can also come after the join.
+        - {
+            key: flagged,
+            kind: rule,
+            when: "data.screening == 'flagged'",
+            to_node_key: refused,
+            set: { decision: refused },
+          }
+        - {
+            key: approve,
+            roles: [officer],
+            when: data.funds_confirmed,
+            set: { decision: approved },
+            to_node_key: approved,
+          }
         - { key: refuse, roles: [officer], set: { decision: refused }, to_node_key: refused }
-        - { key: redo_address, label: Ask for other proofs of address, roles: [officer], to_node_key: collect, redo: [address] }
+        - {
+            key: redo_address,
+            label: Ask for other proofs of address,
+            roles: [officer],
+            to_node_key: collect,
+            redo: [address],
+          }
 
     - node_key: approved
       title: Approved

@@ -20,7 +20,7 @@ import { JoinObserver } from '../support/join-observer.js';
 import { OFFICER, Random, randomCommand, randomGraph, randomStartData } from '../support/random-storyline.js';
 
 // For a longer search: PROPERTY_SEEDS=20000 npm run jest -- test/engine/properties.test.ts
-const SEEDS = Number(process.env.PROPERTY_SEEDS ?? 150);
+const SEEDS = Number(process.env.PROPERTY_SEEDS ?? 250);
 const COMMANDS = 60;
 const HOUR_MS = 3_600_000;
 

@@ -38,16 +38,3 @@ export function isRefusal(error: unknown): error is Refusal<RefusalContext> {
 export function refused({ code, detail, context }: Refusal<RefusalContext>): Refused {
   return { status: 'refused', code, detail, duplicate: false, ...context };
 }
-
-/** A passing fault, not an answer. Send the same request again, with the same command_id. */
-export class Unavailable extends Error {
-  override readonly name = 'Unavailable';
-
-  constructor(
-    readonly code: 'unavailable' | 'overloaded',
-    message: string,
-    options?: ErrorOptions,
-  ) {
-    super(message, options);
-  }
-}

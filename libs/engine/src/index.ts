@@ -18,6 +18,7 @@ export type { Circumstances } from './decide/draft.js';
 export * from './graph/exits.js';
 export { splitAddress, withoutItemKeys } from './session/address.js';
 export * from './session/evolve.js';
+export { Journal } from './session/journal.js';
 export * from './session/snapshot.js';
 export {
   activePositions,

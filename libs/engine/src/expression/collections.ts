@@ -57,17 +57,18 @@ export function collection(term: Term): (run: Run) => readonly Value[] | Readonl
 
 /**
  * Pays for the whole value, since a small list can hold one large value many times. It pays as for its JSON text,
- * so that all the data that a session may hold fits in the budget.
+ * so that all the data that a session may hold fits in the budget. What holds no timestamp is shared, not copied.
  */
 export function toJson(value: Value, run: Run): Json | Fault {
   if (!run.payForText(typeof value === 'string' ? value.length + 2 : 2)) return OVER_BUDGET;
   if (typeof value !== 'object' || value === null) return value;
   if (value instanceof Timestamp) return new Date(value.ms).toISOString();
   if (value instanceof Span) return DURATION_IN_RESULT;
-  if (isList(value)) return collect(value, (item) => toJson(item, run));
-  const pairs = collect(Object.entries(value), ([key, member]) => {
-    const json = run.payForText(key.length) ? toJson(member, run) : OVER_BUDGET;
-    return json instanceof Fault ? json : ([key, json] as const);
-  });
-  return pairs instanceof Fault ? pairs : Object.fromEntries(pairs);
+  const keys = isList(value) ? undefined : Object.keys(value);
+  if (keys?.some((key) => !run.payForText(key.length))) return OVER_BUDGET;
+  const members: readonly Value[] = Object.values(value);
+  const converted = collect(members, (member) => toJson(member, run));
+  if (converted instanceof Fault) return converted;
+  if (converted.every((json, index) => json === members[index])) return value as Json;
+  return keys ? Object.fromEntries(keys.map((key, index) => [key, converted[index] ?? null])) : converted;
 }

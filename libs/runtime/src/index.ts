@@ -1,3 +1,6 @@
 export * from './caller.js';
 export type { Log } from './parts.js';
 export { sessionEvents } from './records.js';
+export type { CommandReport } from './commands/commands.js';
+export * from './runtime.js';
+export { verifyBundle } from './audit/bundle.js';

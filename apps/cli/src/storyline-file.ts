@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { getSystemErrorMap, styleText } from 'node:util';
+import { printable } from '#service/failure';
 import { readStorylineText, type LocatedFinding, type LocatedReport, type StorylineText } from '#storyline-file';
 
 function unreadable(message: string, hint: string): StorylineText {
@@ -26,11 +27,6 @@ export async function readStorylineFile(file: string): Promise<StorylineText> {
 
 function count(findings: readonly unknown[], noun: string): string {
   return `${findings.length} ${noun}${findings.length === 1 ? '' : 's'}`;
-}
-
-/** A file's own text must not be able to steer the terminal. */
-function printable(text: string): string {
-  return text.replace(/\p{Cc}/gu, '\uFFFD');
 }
 
 /** Prints each finding as file:line:column, in the order of the file, and then the verdict. */

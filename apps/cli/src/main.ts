@@ -1,0 +1,101 @@
+#!/usr/bin/env node
+import { Command } from 'commander';
+import { fail } from '#service/failure';
+import { VERSION } from '#service/version';
+
+/** A command's module. `run` takes the command's arguments and then its options, and gives the exit status. */
+interface Runnable {
+  run(...parameters: never[]): Promise<number>;
+}
+
+/** Only the command that runs is loaded, so that `--help` and `validate` wait for no server or database code. */
+function lazily(load: () => Promise<Runnable>): (...parameters: never[]) => Promise<void> {
+  return async (...parameters) => {
+    process.exitCode = await (await load()).run(...parameters);
+  };
+}
+
+const DATA = ['--data <dir>', 'the data folder (default: STORYLINES_DATA, else ./.storylines)'] as const;
+const JSON_OUTPUT = ['--json', 'print JSON'] as const;
+
+/** For a command that works on a store, directly or through a service. */
+function onStore(command: Command): Command {
+  const url = command.createOption('--url <url>', 'a running service, with its API key in STORYLINES_KEY');
+  return command.option(...DATA).addOption(url.conflicts('data'));
+}
+
+const program = new Command('storylines')
+  .description('Workflows for AI agents, with AND-joins that cannot be bypassed.')
+  .version(VERSION)
+  .enablePositionalOptions();
+
+program
+  .command('serve')
+  .description('run the command service and the projector in one process')
+  .option('--port <n>', 'the port (default: PORT, else 7700)')
+  .option('--host <address>', 'the address (default: HOST, else 127.0.0.1)')
+  .option(...DATA)
+  .option('--examples', 'publish the example storylines that are not there yet')
+  .action(lazily(() => import('./commands/serve.js')));
+
+program
+  .command('demo')
+  .description('walk a visa application through a temporary service')
+  .action(lazily(() => import('./commands/demo.js')));
+
+program
+  .command('validate <file>')
+  .description('check a JSON or YAML storyline; exit with 1 if it has errors')
+  .option(...JSON_OUTPUT)
+  .action(lazily(() => import('./commands/validate.js')));
+
+program
+  .command('diagram <file>')
+  .description('draw a storyline as a Mermaid flowchart')
+  .option(...JSON_OUTPUT)
+  .action(lazily(() => import('./commands/diagram.js')));
+
+onStore(program.command('publish <file>'))
+  .description('save a storyline and give it to new sessions')
+  .option(...JSON_OUTPUT)
+  .action(lazily(() => import('./commands/publish.js')));
+
+onStore(program.command('sessions [session_id]'))
+  .description('list sessions, newest first, or show one')
+  .option('--storyline <key>', 'only of this storyline')
+  .option('--version <n>', 'only on this version')
+  .option('--status <status>', 'active, completed, aborted, cancelled or erased')
+  .option('--subject <subject>', 'only about this subject')
+  .option('--node <key>', 'only those that stand on this node')
+  .option('--waiting-on <branch>', 'only those that wait on this branch')
+  .option('--idle-since <time>', 'only active ones that have not changed since this ISO 8601 time')
+  .option('--limit <n>', 'the most to list (default: 50)')
+  .option('--cursor <cursor>', 'go on after an earlier page')
+  .option(...JSON_OUTPUT)
+  .action(lazily(() => import('./commands/sessions.js')));
+
+const keys = program.command('keys').description('make, list and revoke API keys');
+
+onStore(keys.command('create <name>'))
+  .description('make a key and print its secret, once')
+  .requiredOption('--roles <roles>', 'author, driver, auditor, admin, or any that a storyline names; with commas')
+  .option('--agent-name <name>', "limit it to this agent's storylines and their sessions")
+  .option(...JSON_OUTPUT)
+  .action(lazily(() => import('./commands/keys-create.js')));
+
+onStore(keys.command('list'))
+  .description('list keys, without their secrets')
+  .option(...JSON_OUTPUT)
+  .action(lazily(() => import('./commands/keys-list.js')));
+
+onStore(keys.command('revoke <name>'))
+  .description('revoke a key in every process')
+  .action(lazily(() => import('./commands/keys-revoke.js')));
+
+// A reader such as `head` may leave early.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') fail(error);
+  process.exit();
+});
+
+await program.parseAsync().catch(fail);

@@ -1,0 +1,19 @@
+import { type DynamicModule, Inject, Module, type OnApplicationBootstrap } from '@nestjs/common';
+import { Service } from '#service';
+import { AuthoringController } from './authoring.controller.js';
+import { CommandsController } from './commands.controller.js';
+import { KeysController } from './keys.controller.js';
+
+/** The command service: all that appends to the event store, timers and the judge included. */
+@Module({ controllers: [AuthoringController, CommandsController, KeysController] })
+export class CommandModule implements OnApplicationBootstrap {
+  static register(_service: Service): DynamicModule {
+    return { module: CommandModule, imports: [] };
+  }
+
+  constructor(@Inject(Service) private readonly service: Service) {}
+
+  onApplicationBootstrap(): void {
+    this.service.runtime.startWorkers();
+  }
+}

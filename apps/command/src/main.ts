@@ -1,0 +1,4 @@
+import { runApp } from '#service';
+import { CommandModule } from './index.js';
+
+await runApp(CommandModule);

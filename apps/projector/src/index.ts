@@ -1,0 +1,22 @@
+import { type DynamicModule, Inject, Module, type OnApplicationBootstrap } from '@nestjs/common';
+import { Service } from '#service';
+import { AuditController } from './audit.controller.js';
+import { SessionsController } from './sessions.controller.js';
+import { StatusController } from './status.controller.js';
+import { StreamController } from './stream.controller.js';
+
+/** The projector: it follows the log into the read model, and answers queries and audits. */
+@Module({ controllers: [SessionsController, StreamController, AuditController, StatusController] })
+export class ProjectorModule implements OnApplicationBootstrap {
+  static register(_service: Service): DynamicModule {
+    return { module: ProjectorModule, imports: [] };
+  }
+
+  constructor(@Inject(Service) private readonly service: Service) {}
+
+  onApplicationBootstrap(): void {
+    const { runtime, checks } = this.service;
+    runtime.startProjector();
+    checks.set('projector', async () => ((await runtime.health()).projector ? undefined : 'failing'));
+  }
+}

@@ -1,0 +1,4 @@
+import { runApp } from '#service';
+import { ProjectorModule } from './index.js';
+
+await runApp(ProjectorModule);

@@ -1,0 +1,26 @@
+import { createParamDecorator, type ExecutionContext } from '@nestjs/common';
+import type { FastifyRequest } from 'fastify';
+
+const NUMBERS = ['after', 'limit', 'seq', 'version'];
+
+function requestOf(context: ExecutionContext): FastifyRequest {
+  return context.switchToHttp().getRequest<FastifyRequest>();
+}
+
+/** Text that is no number is passed on as it is, for the schema to refuse by name. */
+export function numberFrom(value: unknown): unknown {
+  return typeof value === 'string' && /^-?\d+$/.test(value) ? Number(value) : value;
+}
+
+/** `Storylines`, as the request's caller. It checks input and access itself. */
+export const Api = createParamDecorator((_: unknown, context) => requestOf(context).api);
+
+/** The query string, with its numbers as numbers. */
+export const TypedQuery = createParamDecorator((_: unknown, context) =>
+  Object.fromEntries(
+    Object.entries(requestOf(context).query as Record<string, unknown>).map(([name, value]) => [
+      name,
+      NUMBERS.includes(name) ? numberFrom(value) : value,
+    ]),
+  ),
+);

@@ -12,7 +12,12 @@ const project = {
   roots: ['<rootDir>/test'],
   testMatch: ['**/*.test.ts'],
   extensionsToTreatAsEsm: ['.ts'],
-  moduleNameMapper: { ...Object.fromEntries(sources), '^(\\.{1,2}/.*)\\.js$': '$1' },
+  testEnvironment: '<rootDir>/test/support/node-environment.js',
+  moduleNameMapper: {
+    ...Object.fromEntries(sources),
+    '^(?:@fastify/)?(middie|light-my-request)$': '<rootDir>/test/support/shims/$1.cjs',
+    '^(\\.{1,2}/.*)\\.js$': '$1',
+  },
   transform: {
     '\\.ts$': [
       '@swc/jest',

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import type { Storylines } from '#api';
 import { createClient } from '#client';
 import type { Caller, Runtime } from '#runtime';
@@ -33,9 +33,10 @@ export async function withStorylines<T>(
   if (url !== undefined) return use(createClient({ url, key: process.env.STORYLINES_KEY, retries: 2 }));
 
   const { createLog, openConfiguredRuntime, readConfig } = await import('#service/setup');
+  const { eventsFile } = await import('#event-store');
   const config = readConfig({ data });
   const folder = resolve(config.STORYLINES_DATA);
-  if (!needs.creates && !config.DATABASE_URL && !config.EVENTSTORE_URL && !existsSync(join(folder, 'events.db'))) {
+  if (!needs.creates && !config.DATABASE_URL && !config.EVENTSTORE_URL && !existsSync(eventsFile(folder))) {
     throw new OperatorError(`${folder} holds no Storylines data. Give the folder with --data, or a service with --url.`);
   }
   const runtime = await openConfiguredRuntime(config, createLog(process.env.LOG_LEVEL || 'warn'));

@@ -5,11 +5,11 @@ import { VERSION } from '#service/version';
 
 /** A command's module. `run` takes the command's arguments and then its options, and gives the exit status. */
 interface Runnable {
-  run(...parameters: never[]): Promise<number>;
+  run(...parameters: unknown[]): Promise<number>;
 }
 
 /** Only the command that runs is loaded, so that `--help` and `validate` wait for no server or database code. */
-function lazily(load: () => Promise<Runnable>): (...parameters: never[]) => Promise<void> {
+function lazily(load: () => Promise<Runnable>): (...parameters: unknown[]) => Promise<void> {
   return async (...parameters) => {
     process.exitCode = await (await load()).run(...parameters);
   };

@@ -1,6 +1,6 @@
 import { maxHeaderSize } from 'node:http';
 import { FastifyAdapter } from '@nestjs/platform-fastify';
-import type { FastifyInstance } from 'fastify';
+import type { FastifyInstance, FastifyReply } from 'fastify';
 import { Refusal } from '#engine';
 import type { Service } from '../service.js';
 import { answerClientError, type ProblemFilter } from './problem-filter.js';
@@ -25,7 +25,7 @@ export function createAdapter({ config, log }: Service, problems: ProblemFilter)
     requestTimeout: REQUEST_TIMEOUT_MS,
     // An id that is too long is refused by the schema that knows why.
     routerOptions: { maxParamLength: maxHeaderSize },
-    frameworkErrors: (error, _request, reply) => problems.send(error, reply),
+    frameworkErrors: (error: Error, _request: unknown, reply: FastifyReply) => problems.send(error, reply),
     clientErrorHandler: answerClientError,
   });
   const fastify = adapter.getInstance<FastifyInstance>();

@@ -13,7 +13,7 @@ const storyline = { agent_name: 'Visa', key: 'visa', name: 'visa', graph: VISA_G
 /** Each route, the roles besides admin that open it, and a body that succeeds. */
 const ROUTES: [string, string[], unknown?][] = [
   ['POST /v1/storylines', ['author'], storyline],
-  ['POST /v1/validations', ['author', ...READERS], { key: 'visa' }],
+  ['POST /v1/validations', ['author'], { key: 'visa' }],
   ['POST /v1/storylines/:key/publish', ['author']],
   ['GET /v1/storylines', ['author', ...READERS]],
   ['GET /v1/storylines/:key', ['author', ...READERS]],
@@ -23,8 +23,8 @@ const ROUTES: [string, string[], unknown?][] = [
   ['GET /v1/sessions/:id/events', READERS],
   ['GET /v1/sessions/:id/stream', READERS],
   ['GET /v1/statistics/:key', READERS],
-  ['GET /v1/sessions/:id/replay', ['auditor']],
-  ['GET /v1/sessions/:id/timeline', ['auditor']],
+  ['GET /v1/sessions/:id/replay', READERS],
+  ['GET /v1/sessions/:id/timeline', READERS],
   ['GET /v1/sessions/:id/verify', ['auditor']],
   ['GET /v1/sessions/:id/export', ['auditor']],
   ['GET /v1/verifications', ['auditor']],

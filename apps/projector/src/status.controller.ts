@@ -11,7 +11,7 @@ export class StatusController {
   async status(@Req() { caller }: FastifyRequest): Promise<Status> {
     const { runtime, config } = this.service;
     return {
-      lag_ms: (await runtime.gauges()).lagMs,
+      lag_ms: await runtime.services.projector.lagMs(),
       name: caller.name ?? null,
       roles: [...caller.roles],
       agent_name: caller.agentName,

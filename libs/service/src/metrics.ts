@@ -1,7 +1,6 @@
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
-import type { Runtime, RuntimeOptions } from '#runtime';
+import type { CommandReport, Runtime } from '#runtime';
 
-type Outcome = Parameters<NonNullable<RuntimeOptions['onCommand']>>[0];
 type Gauges = Awaited<ReturnType<Runtime['gauges']>>;
 
 const SECONDS = [0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10];
@@ -47,7 +46,7 @@ export class Metrics {
     collectDefaultMetrics({ register: this.registry, eventLoopMonitoringPrecision: 500 });
   }
 
-  readonly onCommand = ({ type, status, code, joins, durationMs }: Outcome): void => {
+  readonly onCommand = ({ type, status, code, joins, durationMs }: CommandReport): void => {
     let ofType = this.tallies.get(type);
     if (!ofType) this.tallies.set(type, (ofType = new Map()));
     const key = code === undefined ? status : status + code;

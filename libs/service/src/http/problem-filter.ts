@@ -25,7 +25,7 @@ export class ProblemFilter implements ExceptionFilter {
     const body = problemOf(error, bodyLimit);
     const { status, code } = body;
     metrics.problems.inc({ status, code });
-    if (status === 500) log.error({ err: error, route }, 'A request failed');
+    if (status === 500) log.error({ err: error, route, detail: body.detail }, 'A request failed');
     if (status === 401) reply.header('www-authenticate', 'Bearer');
     if (status === 429 || status === 503) {
       reply.header('retry-after', 1);

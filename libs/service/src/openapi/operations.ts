@@ -34,7 +34,7 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
       refusals: [409],
     },
     'POST /v1/validations': {
-      ...read('validate', 'read_storylines', 'Validate a graph, or a saved version.', ReportSchema),
+      ...read('validate', 'write_storylines', 'Validate a graph, or a saved version.', ReportSchema),
       body: api.ValidationRequestSchema,
       refusals: [404],
     },
@@ -82,10 +82,10 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
   },
   Audit: {
     'GET /v1/sessions/:id/replay': {
-      ...read('replay', 'audit', 'Get the view at a seq or a time, from events alone.', ViewSchema),
+      ...read('replay', 'read_sessions', 'Get the view at a seq or a time, from events alone.', ViewSchema),
       query: api.MomentSchema,
     },
-    'GET /v1/sessions/:id/timeline': read('timeline', 'audit', 'Get the history as sentences.', api.TimelineSchema),
+    'GET /v1/sessions/:id/timeline': read('timeline', 'read_sessions', 'Get the history as sentences.', api.TimelineSchema),
     'GET /v1/sessions/:id/verify': {
       ...read('verify', 'audit', "Check a session's history.", api.VerificationSchema),
       query: api.VerifyQuerySchema,

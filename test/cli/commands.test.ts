@@ -66,7 +66,10 @@ test("sessions catches up, filters and shows one, and users' text cannot steer t
     const json = await sessions('waits', '--json');
     expect(JSON.parse(json.stdout).subject).toBe(hostile);
     for (const { stdout } of [table, one, json]) expect(stdout.replaceAll('\n', '')).not.toMatch(/\p{Cc}/u);
-    expect(await sessions('--status', 'activ')).toMatchObject({ code: 1, stderr: expect.stringContaining('"active"?') });
+    expect(await sessions('--status', 'activ')).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('"active"?'),
+    });
   } finally {
     await service.stop();
   }

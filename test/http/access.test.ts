@@ -122,7 +122,8 @@ describe('with keys', () => {
     service.running.service.log.error({ err: error }, 'A fault');
     expect(service.output()).toContain('"route":"/v1/sessions/:id"');
     expect(service.output()).toContain('SyntaxError');
-    for (const secret of ['MARKER', ADMIN_KEY, ...Object.values(secrets)]) expect(service.output()).not.toContain(secret);
+    for (const secret of ['MARKER', ADMIN_KEY, ...Object.values(secrets)])
+      expect(service.output()).not.toContain(secret);
   });
 
   test('a revoked key stops working in another process, and its stream ends', async () => {

@@ -51,7 +51,11 @@ describe('validation', () => {
 
       const published = publishGraph(client, key, graph);
       if (valid) expect(await published).toMatchObject({ status: 'published', validation: report });
-      else expect(await refusalOf(published)).toMatchObject({ code: 'storyline_invalid', context: { validation: report } });
+      else
+        expect(await refusalOf(published)).toMatchObject({
+          code: 'storyline_invalid',
+          context: { validation: report },
+        });
     },
   );
 });

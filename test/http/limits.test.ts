@@ -44,7 +44,10 @@ describe('the default limits, in a heap of 160 MB', () => {
   test('branches in a fork', () => {
     const branches = [{ key: 'each', to_node_key: 'step', for_each: 'data.items' }];
     const fork = { node_key: 'fork', type: 'parallel', flags: entry, parallel: { branches } };
-    const nodes = [{ ...fork, exits: [{ to_node_key: 'end' }] }, { node_key: 'step', exits: [{ to_node_key: 'fork' }] }];
+    const nodes = [
+      { ...fork, exits: [{ to_node_key: 'end' }] },
+      { node_key: 'step', exits: [{ to_node_key: 'fork' }] },
+    ];
     return exceeds(run('wide', [...nodes, end], { items: range(1_001) }), '1000');
   });
 
@@ -155,7 +158,9 @@ describe('limits that the operator has set', () => {
     await once(slow, 'continue');
     const large = () =>
       call(service.url, 'POST /v1/commands', { body: { ...start('large'), reason: 'x'.repeat(100_000) } });
-    await until(async () => (await call(service.url, 'POST /v1/validations', { raw: ' '.repeat(100_000) })).status === 429);
+    await until(
+      async () => (await call(service.url, 'POST /v1/validations', { raw: ' '.repeat(100_000) })).status === 429,
+    );
     expectOverloaded(await large());
     await service.client.send(start('small'));
     slow.destroy();

@@ -105,7 +105,14 @@ test.each<[string, string, object, number, string, string]>([
   ['a list', 'POST /v1/commands', { body: [] }, 400, 'invalid_request', 'must be an object'],
   ['null', 'POST /v1/storylines', { body: null }, 400, 'invalid_request', 'must be an object'],
   ['Latin-1', 'POST /v1/commands', { raw: Buffer.from('{"a":"é"}', 'latin1') }, 400, 'invalid_request', 'UTF-8'],
-  ['a misspelt field', 'POST /v1/commands', { body: { ...start('x'), subjct: 'a' } }, 400, 'invalid_request', '"subject"'],
+  [
+    'a misspelt field',
+    'POST /v1/commands',
+    { body: { ...start('x'), subjct: 'a' } },
+    400,
+    'invalid_request',
+    '"subject"',
+  ],
   [
     'a prototype',
     'POST /v1/commands',

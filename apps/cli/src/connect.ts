@@ -37,7 +37,9 @@ export async function withStorylines<T>(
   const config = readConfig({ data });
   const folder = resolve(config.STORYLINES_DATA);
   if (!needs.creates && !config.DATABASE_URL && !config.EVENTSTORE_URL && !existsSync(eventsFile(folder))) {
-    throw new OperatorError(`${folder} holds no Storylines data. Give the folder with --data, or a service with --url.`);
+    throw new OperatorError(
+      `${folder} holds no Storylines data. Give the folder with --data, or a service with --url.`,
+    );
   }
   const runtime = await openConfiguredRuntime(config, createLog(process.env.LOG_LEVEL || 'warn'));
   try {

@@ -2,7 +2,12 @@ import { printable } from '#service/failure';
 
 /** Each line stays one line, whatever users' text it holds. */
 export function printLines(...lines: (string | string[])[]): void {
-  process.stdout.write(lines.flat().map((line) => `${printable(line)}\n`).join(''));
+  process.stdout.write(
+    lines
+      .flat()
+      .map((line) => `${printable(line)}\n`)
+      .join(''),
+  );
 }
 
 /** JSON.stringify escapes only the first 32 of the control characters. */

@@ -4,3 +4,4 @@ export { sessionEvents } from './records.js';
 export type { CommandReport } from './commands/commands.js';
 export * from './runtime.js';
 export { verifyBundle } from './audit/bundle.js';
+export { faultFields } from './faults.js';

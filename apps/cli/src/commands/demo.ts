@@ -33,7 +33,7 @@ function commandText({ type, session_id, ...fields }: CommandInput): string {
 
 function eventText({ type, data }: SessionEvent): string {
   if ('to' in data) return `${type} ${data.node} → ${data.to}`;
-  if ('branch' in data) return `${type} ${data.branch}`;
+  if ('branch' in data && data.branch) return `${type} ${data.branch}`;
   return 'node' in data ? `${type} ${data.node}` : type;
 }
 

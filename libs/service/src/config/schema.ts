@@ -34,7 +34,7 @@ export const ServiceEnvSchema = z.object({
     .string()
     .regex(/^[!-~]{32,200}$/, 'must be 32 to 200 ASCII characters with no spaces; try `openssl rand -hex 32`')
     .optional()
-    .describe("The secret of an admin key, made at start unless it was made before."),
+    .describe('The secret of an admin key, made at start unless it was made before.'),
   STORYLINES_ALLOWED_HOSTS: z
     .string()
     .transform((text) => text.split(',').flatMap((name) => name.trim().toLowerCase() || []))

@@ -72,7 +72,8 @@ export class Gate {
       const { request } = reply;
       request.caller = caller;
       request.api = runtime.as(caller);
-      if (request.method === 'GET') reply.header('cache-control', 'no-store').header('x-content-type-options', 'nosniff');
+      if (request.method === 'GET')
+        reply.header('cache-control', 'no-store').header('x-content-type-options', 'nosniff');
       return (caller.unrestricted && this.origins.refusal(request.headers)) || this.budget.reserve(reply, bodyLimit);
     };
     return (request, reply, done) => {

@@ -21,7 +21,10 @@ export class OriginCheck {
       const name = host.replace(/:\d+$/, '').toLowerCase();
       if (!isLoopback(name) && !this.allowedHosts.includes(name)) {
         const cure = 'Make a key with `storylines keys create`, or add the name to STORYLINES_ALLOWED_HOSTS.';
-        return new Refusal('forbidden', `A service with no API keys does not answer to the Host ${quote(host)}. ${cure}`);
+        return new Refusal(
+          'forbidden',
+          `A service with no API keys does not answer to the Host ${quote(host)}. ${cure}`,
+        );
       }
       this.lastGoodHost = host;
     }

@@ -62,7 +62,12 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
   },
   Sessions: {
     'GET /v1/sessions': {
-      ...read('listSessions', 'read_sessions', 'List sessions. It may lag, and says by how much.', api.SessionPageSchema),
+      ...read(
+        'listSessions',
+        'read_sessions',
+        'List sessions. It may lag, and says by how much.',
+        api.SessionPageSchema,
+      ),
       query: api.SessionQuerySchema,
     },
     'GET /v1/sessions/:id': read('getSession', 'read_sessions', 'Get the view, never a stale one.', ViewSchema),
@@ -85,7 +90,12 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
       ...read('replay', 'read_sessions', 'Get the view at a seq or a time, from events alone.', ViewSchema),
       query: api.MomentSchema,
     },
-    'GET /v1/sessions/:id/timeline': read('timeline', 'read_sessions', 'Get the history as sentences.', api.TimelineSchema),
+    'GET /v1/sessions/:id/timeline': read(
+      'timeline',
+      'read_sessions',
+      'Get the history as sentences.',
+      api.TimelineSchema,
+    ),
     'GET /v1/sessions/:id/verify': {
       ...read('verify', 'audit', "Check a session's history.", api.VerificationSchema),
       query: api.VerifyQuerySchema,

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import type { LogPage, LogRecord } from '#event-store';
+import { type LogPage, type LogRecord, StoreUnavailable } from '#event-store';
 import type { Checkpoint, Progress, ReadModel, Role } from '#read-model';
 import type { Parts } from '../parts.js';
 import { sessionIdOf } from '../records.js';
@@ -27,15 +27,25 @@ export class Follower {
    * Projects one page, and gives the checkpoint if that took it to the end of the log. A crash, or another projector
    * that is quicker, leaves nothing of the page behind.
    */
-  async step(limit = PAGE_RECORDS): Promise<Checkpoint | undefined> {
+  async step(): Promise<Checkpoint | undefined> {
+    try {
+      return await this.project(PAGE_RECORDS, true);
+    } catch (error) {
+      if (error instanceof StoreUnavailable) throw error;
+      // Only in a log that was tampered with can a stream's first record belong to a session that has a row.
+      return this.project(PAGE_RECORDS, false);
+    }
+  }
+
+  private async project(limit: number, firstIsNew: boolean): Promise<Checkpoint | undefined> {
     const from = await this.readModel.checkpoint(this.role);
     if (from.stamp !== this.stamp && this.cache.size > 0) this.cache.clear();
     const page = await this.parts.store.readAll(from.progress.position, limit);
     const hasMoved = page.position !== from.progress.position && from.progress.last !== undefined;
     if (page.records.length === 0 && !hasMoved) return page.atEnd ? from : undefined;
 
-    const sessions = await this.sessionsOf(page.records);
-    if (!sessions) return this.step(Math.ceil(page.records.length / 4));
+    const sessions = await this.sessionsOf(page.records, firstIsNew);
+    if (!sessions) return this.project(Math.ceil(page.records.length / 4), firstIsNew);
     this.stamp = undefined;
     const batch = new Batch(from.progress.serial);
     for (const [index, record] of page.records.entries()) {
@@ -49,14 +59,14 @@ export class Follower {
   }
 
   /** The session of each record, or nothing if together they are too large to hold. */
-  private async sessionsOf(records: LogRecord[]): Promise<(Tracked | undefined)[] | undefined> {
+  private async sessionsOf(records: LogRecord[], firstIsNew: boolean): Promise<(Tracked | undefined)[] | undefined> {
     const byStream = new Map<string, Tracked>();
     const missing = new Map<string, Tracked>();
     const sessions = records.map(({ stream, revision }) => {
       let entry = byStream.get(stream);
       const id = entry ? undefined : sessionIdOf(stream);
       if (id === undefined) return entry;
-      entry = revision === 1 ? untracked(id) : this.cache.get(id);
+      entry = revision === 1 && firstIsNew ? untracked(id) : this.cache.get(id);
       if (!entry) missing.set(id, (entry = untracked(id)));
       byStream.set(stream, entry);
       return entry;

@@ -7,8 +7,9 @@ import { KeysController } from './keys.controller.js';
 /** The command service: all that appends to the event store, timers and the judge included. */
 @Module({ controllers: [AuthoringController, CommandsController, KeysController] })
 export class CommandModule implements OnApplicationBootstrap {
-  static register(_service: Service): DynamicModule {
-    return { module: CommandModule, imports: [] };
+  static async register({ config }: Service): Promise<DynamicModule> {
+    const kafka = config.KAFKA_BROKERS ? [(await import('./kafka/kafka-commands.module.js')).KafkaCommandsModule] : [];
+    return { module: CommandModule, imports: [...kafka] };
   }
 
   constructor(@Inject(Service) private readonly service: Service) {}

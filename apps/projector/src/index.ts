@@ -8,8 +8,9 @@ import { StreamController } from './stream.controller.js';
 /** The projector: it follows the log into the read model, and answers queries and audits. */
 @Module({ controllers: [SessionsController, StreamController, AuditController, StatusController] })
 export class ProjectorModule implements OnApplicationBootstrap {
-  static register(_service: Service): DynamicModule {
-    return { module: ProjectorModule, imports: [] };
+  static async register({ config }: Service): Promise<DynamicModule> {
+    const kafka = config.KAFKA_BROKERS ? [(await import('./kafka/kafka-events.module.js')).KafkaEventsModule] : [];
+    return { module: ProjectorModule, imports: [...kafka] };
   }
 
   constructor(@Inject(Service) private readonly service: Service) {}

@@ -1,6 +1,6 @@
 import { type Accepted, type Commands, isRefusal, type Refused, refused, Unavailable } from '#api';
 import { type CommandInput, CommandSchema, Id } from '#engine';
-import { StoreUnavailable } from '#event-store';
+import type { Log } from '#runtime';
 import {
   type CommandRecord,
   type DeadLetterReason,
@@ -11,7 +11,7 @@ import {
   sessionIdOf,
 } from './incoming.js';
 import { deadLetter, replyError, replyMessage, resultMessage } from './messages.js';
-import { backOff, type Log } from './retry.js';
+import { backOff } from './retry.js';
 import type { Outgoing } from './sender.js';
 import type { Topics } from './topics.js';
 
@@ -34,13 +34,13 @@ interface Job extends Reading {
 
 /** Turns command records into their results, replies and dead letters. */
 export class Answerer {
-  private readonly outages = new Map<Job, string>();
+  private readonly stalled = new Set<Job>();
 
   constructor(private readonly options: AnswererOptions) {}
 
-  /** Why commands are waiting to be tried again, if any are. */
-  get fault(): string | undefined {
-    return this.outages.values().next().value;
+  /** Some command waits for the store to come back. */
+  get waiting(): boolean {
+    return this.stalled.size > 0;
   }
 
   /**
@@ -75,13 +75,13 @@ export class Answerer {
           return this.results(record, await this.options.commands.send(command as CommandInput, options));
         } catch (error) {
           if (isRefusal(error)) return this.refuse(job, refused(error));
-          if (error instanceof Unavailable || error instanceof StoreUnavailable) this.wait(job, error);
+          if (error instanceof Unavailable) this.wait(job, error);
           else if (++bugs === TRIES_AFTER_A_BUG) return this.giveUp(record, error);
         }
       }
       return [];
     } finally {
-      this.outages.delete(job);
+      this.stalled.delete(job);
     }
   }
 
@@ -100,11 +100,11 @@ export class Answerer {
     return [this.bury(record, reason, result.detail), ...(awaited ? answers : [])];
   }
 
-  private wait(job: Job, error: Error): void {
+  private wait(job: Job, error: Unavailable): void {
     // Overload only slows the partition down: the service is at work, and stays ready.
-    if (error instanceof Unavailable && error.code === 'overloaded') return;
-    if (this.outages.size === 0) this.options.log.warn({ fault: error.message }, 'Kafka commands wait for the store');
-    this.outages.set(job, error.message);
+    if (error.code === 'overloaded') return;
+    if (!this.waiting) this.options.log.warn({ fault: error.message }, 'Kafka commands wait for the store');
+    this.stalled.add(job);
   }
 
   private giveUp(record: CommandRecord, error: unknown): Outgoing[] {

@@ -2,11 +2,11 @@ import { setMaxListeners } from 'node:events';
 import { type CustomTransportStrategy, Server } from '@nestjs/microservices';
 import type { EachBatchPayload } from 'kafkajs';
 import { lastValueFrom } from 'rxjs';
+import type { Log } from '#runtime';
 import { createClient } from './client.js';
 import type { KafkaEnv } from './env.js';
 import { groupIdOf, GroupMember, HEARTBEAT_MS } from './group-member.js';
 import type { CommandRecord } from './incoming.js';
-import type { Log } from './retry.js';
 import { type Outgoing, Sender } from './sender.js';
 import { type Topics, topicsOf } from './topics.js';
 
@@ -49,9 +49,8 @@ export class BatchingKafkaServer extends Server implements CustomTransportStrate
     this.member = new GroupMember(env, { ...membership, run }, log);
   }
 
-  /** Why it is not consuming, if it is not. */
-  get fault(): string | undefined {
-    return this.member.fault;
+  get connected(): boolean {
+    return this.member.joined;
   }
 
   /** Does not wait for the broker, so that the rest of the service can start without it. */
@@ -67,7 +66,7 @@ export class BatchingKafkaServer extends Server implements CustomTransportStrate
   }
 
   on(): never {
-    throw new Error('This transport has no events. Read its `fault`.');
+    throw new Error('This transport has no events. Read `connected`.');
   }
 
   unwrap(): never {

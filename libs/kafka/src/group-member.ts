@@ -1,7 +1,8 @@
 import type { Consumer, ConsumerRunConfig, Kafka } from 'kafkajs';
+import type { Log } from '#runtime';
 import { createClient } from './client.js';
 import type { KafkaEnv } from './env.js';
-import { type Log, Supervisor } from './retry.js';
+import { Supervisor } from './retry.js';
 import { ensureTopics } from './topics.js';
 
 /** kafkajs sends heartbeats only between fetches, so this is also the longest that a fetch waits. */
@@ -35,9 +36,8 @@ export class GroupMember {
     this.supervisor = new Supervisor(membership.name, log);
   }
 
-  /** Why it is not in its group, if it is not. */
-  get fault(): string | undefined {
-    return this.supervisor.fault;
+  get joined(): boolean {
+    return this.supervisor.up;
   }
 
   /** Resolves once `signal` has aborted and the member has left. */

@@ -1,11 +1,12 @@
 import type { Consumer } from 'kafkajs';
 import type { SessionEvent } from '#engine';
 import type { EventStore, LogRecord } from '#event-store';
+import type { Log } from '#runtime';
 import { createClient } from './client.js';
 import type { KafkaEnv } from './env.js';
 import { groupIdOf, GroupMember } from './group-member.js';
 import { eventMessage } from './messages.js';
-import { type Log, Supervisor } from './retry.js';
+import { Supervisor } from './retry.js';
 import { Sender } from './sender.js';
 import { type Topics, topicsOf } from './topics.js';
 
@@ -59,9 +60,9 @@ export class Publisher {
     this.member = new GroupMember(env, membership, options.log);
   }
 
-  /** Why it neither publishes nor stands by, if so. */
-  get fault(): string | undefined {
-    return this.member.fault ?? (this.term && this.supervisor.fault);
+  /** It is publishing, or standing by while another does. */
+  get up(): boolean {
+    return this.member.joined && (!this.term || this.supervisor.up);
   }
 
   start(): void {

@@ -1,10 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Log } from '#runtime';
 
 const FIRST_WAIT_MS = 50;
 const LONGEST_WAIT_MS = 2_000;
-
-/** The part of a pino logger that this library uses. */
-export type Log = Record<'info' | 'warn' | 'error', (fields: object, message: string) => void>;
 
 /** Waits longer after each failure in a row, with jitter. An abort ends the wait early. */
 export async function backOff(failures: number, signal: AbortSignal): Promise<void> {
@@ -15,13 +13,17 @@ export async function backOff(failures: number, signal: AbortSignal): Promise<vo
 /** Keeps one long task running. It logs a fault when it is new, not each time that it repeats. */
 export class Supervisor {
   /** Why the task is not working, if it is not. */
-  fault: string | undefined = 'Not started yet';
+  private fault: string | undefined = 'Not started yet';
   private failures = 0;
 
   constructor(
     private readonly name: string,
     private readonly log: Log,
   ) {}
+
+  get up(): boolean {
+    return this.fault === undefined;
+  }
 
   /** Runs `task` again whenever it throws, until `signal` aborts. The task calls `working` when it does. */
   async run(signal: AbortSignal, task: () => Promise<void>): Promise<void> {

@@ -1,4 +1,5 @@
-import kafkajs, { type Kafka, type Producer, type TopicMessages } from 'kafkajs';
+import type { Kafka, Producer, TopicMessages } from 'kafkajs';
+import { createPartitioner } from './partitioner.js';
 
 /** Under a broker's default limit of 1 MiB for a batch. */
 const BATCH_BYTES = 1_000_000;
@@ -85,7 +86,6 @@ export class Sender {
   /** False if the broker finds the batch too large, as it may on a topic with a low limit. */
   private async produce(batch: Outgoing[]): Promise<boolean> {
     if (!this.producer) {
-      const { DefaultPartitioner: createPartitioner } = kafkajs.Partitioners;
       this.producer = this.kafka.producer({ createPartitioner, allowAutoTopicCreation: false });
       await this.producer.connect();
     }

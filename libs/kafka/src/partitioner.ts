@@ -1,0 +1,24 @@
+import type { ICustomPartitioner } from 'kafkajs';
+
+const SEED = 0x9747b28c;
+const MIX = 0x5bd1e995;
+
+/** Places a key where Java's clients do. So does kafkajs's own, but in BigInts, at a tenth of a command's whole cost. */
+export const createPartitioner: ICustomPartitioner = () => {
+  let turn = 0;
+  return ({ message: { partition, key }, partitionMetadata: { length } }) =>
+    partition ?? (key == null ? turn++ : murmur2(Buffer.from(key)) & 0x7fffffff) % length;
+};
+
+function murmur2(bytes: Buffer): number {
+  const tail = bytes.length % 4;
+  const whole = bytes.length - tail;
+  let hash = SEED ^ bytes.length;
+  for (let at = 0; at < whole; at += 4) {
+    const word = Math.imul(bytes.readInt32LE(at), MIX);
+    hash = Math.imul(hash, MIX) ^ Math.imul(word ^ (word >>> 24), MIX);
+  }
+  if (tail > 0) hash = Math.imul(hash ^ bytes.readUIntLE(whole, tail), MIX);
+  hash = Math.imul(hash ^ (hash >>> 13), MIX);
+  return hash ^ (hash >>> 15);
+}

@@ -9,7 +9,7 @@ const DEBIAN_PACKAGES = {
   initdb: 'postgresql',
   kcat: 'kcat',
   openssl: 'openssl',
-  nginx: 'nginx-light',
+  caddy: 'caddy',
   chromium: 'chromium',
 } as const;
 
@@ -50,7 +50,7 @@ function packagesOf(programs: Program[]): string[] {
 }
 
 function find(program: Program): string | undefined {
-  return findIn([...pathFolders(), '/usr/sbin', ...(program === 'initdb' ? postgresFolders() : [])], program);
+  return findIn([...pathFolders(), ...(program === 'initdb' ? postgresFolders() : [])], program);
 }
 
 function findIn(folders: string[], name: string): string | undefined {

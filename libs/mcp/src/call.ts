@@ -17,7 +17,7 @@ function decoded(args: Arguments, { inputSchema }: Entry): Arguments {
     try {
       result[name] = JSON.parse(value);
     } catch (error) {
-      const message = `must be an ${String(type)}, but is a string that is not JSON: ${(error as Error).message}`;
+      const message = `must be a JSON ${String(type)}, but is a string that is not JSON: ${(error as Error).message}`;
       throw new Refusal('invalid_request', `${name} ${message}.`, { errors: [{ path: name, message }] });
     }
   }
@@ -38,7 +38,7 @@ function failure(error: unknown, access: Access): CallToolResult {
   const detail = isPassing
     ? `${error.message} This is not a refusal. Try again shortly, with the same command_id.`
     : "Storylines met an internal error, which is in the operator's log.";
-  return result({ status: 'failed', code: isPassing ? error.code : 'internal_error', detail }, detail, true);
+  return result({ status: 'failed', code: isPassing ? error.code : 'internal', detail }, detail, true);
 }
 
 /** Runs a tool. Whatever goes wrong is a tool error, which a model sees and can act on. */

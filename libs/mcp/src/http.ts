@@ -4,18 +4,18 @@ import { createMcpHandler } from '@modelcontextprotocol/server';
 import type { Access } from './access.js';
 import { createServer } from './server.js';
 
-/** Streamable HTTP with no MCP sessions: any process can answer any request, and each request is authenticated. */
-export class McpOverHttp {
-  private readonly handler = createMcpHandler(({ authInfo }) => createServer(authInfo?.extra?.access as Access));
-  private readonly answer = toNodeHandler(this.handler);
+const answer = toNodeHandler(createMcpHandler(({ authInfo }) => createServer(authInfo?.extra?.access as Access)));
 
-  /** `body` is the request's JSON, which the caller has read within its own limit. */
-  serve(access: Access, request: IncomingMessage, response: ServerResponse, body: unknown): Promise<void> {
-    const auth = { token: '', clientId: '', scopes: [], extra: { access } };
-    return this.answer(Object.assign(request, { auth }), response, body);
-  }
-
-  close(): Promise<void> {
-    return this.handler.close();
-  }
+/**
+ * Streamable HTTP with no MCP sessions: any process can answer any request, and each request is authenticated.
+ * `body` is the request's JSON, which the caller has read within its own limit.
+ */
+export function serveMcpOverHttp(
+  access: Access,
+  request: IncomingMessage,
+  response: ServerResponse,
+  body: unknown,
+): Promise<void> {
+  const auth = { token: '', clientId: '', scopes: [], extra: { access } };
+  return answer(Object.assign(request, { auth }), response, body);
 }

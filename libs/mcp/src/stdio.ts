@@ -5,25 +5,30 @@ import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/s
 import type { Access } from './access.js';
 import { createServer } from './server.js';
 
-/** Serves one client. It resolves once stdin has closed and every call that came before has been answered. */
-export async function serveMcpOverStdio(access: Access): Promise<void> {
+/** Serves one client until stdin has closed and every call before that is answered, or until `signal` aborts. */
+export async function serveMcpOverStdio(access: Access, signal: AbortSignal): Promise<void> {
   const calls = new Set<Promise<unknown>>();
   // The SDK drops unanswered calls when its input ends, so it is not shown the end.
   const input = process.stdin.pipe(new PassThrough(), { end: false });
   const transport = new StdioServerTransport(input, process.stdout);
   const served = serveStdio(() => createServer(access, calls), { transport });
-  // The SDK closes the transport by itself when stdout breaks or a line is too long.
-  const broken = new Promise<void>((resolve) => {
+
+  async function drained(): Promise<void> {
+    await finished(process.stdin).catch(access.onError);
+    // The SDK takes a turn of the event loop to begin a call, and another to write its answer.
+    await setImmediate();
+    await Promise.all(calls);
+    await setImmediate();
+  }
+
+  await new Promise<void>((resolve) => {
+    // The SDK closes the transport by itself when stdout breaks or a line is too long.
     const { onclose } = transport;
-    transport.onclose = () => {
-      onclose?.();
-      resolve();
-    };
+    transport.onclose = () => resolve(onclose?.());
+    signal.addEventListener('abort', () => resolve());
+    if (signal.aborted) resolve();
+    void drained().then(resolve);
   });
-  await Promise.race([finished(process.stdin), broken]);
-  await setImmediate();
-  await Promise.all(calls);
-  await setImmediate();
   await served.close();
-  process.stdin.destroy();
+  process.stdin.unpipe(input);
 }

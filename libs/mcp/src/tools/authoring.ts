@@ -32,7 +32,7 @@ For rules, deadlines, roles and per-item branches, read the resource ${GUIDE.uri
     name: 'validate_storyline',
     title: 'Validate a storyline',
     description: 'Checks a saved storyline (key) or an unsaved graph, and gives every fault with its fix.',
-    permission: 'read_storylines',
+    permission: 'write_storylines',
     annotations: READS,
     // The graph's schema is the largest part of the tool list, so it is listed once. `validate` checks the graph.
     input: z.strictObject({

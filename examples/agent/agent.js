@@ -41,9 +41,15 @@ const mcp = await connect('--session', sessionId);
 const getSession = () => mcp.callTool({ name: 'get_session' });
 const tools = (await mcp.listTools()).tools
   .filter(({ name }) => name !== 'submit_input') // This model judges the criteria itself.
-  .map(({ name, description, inputSchema }) => ({ type: 'function', function: { name, description, parameters: inputSchema } }));
+  .map(({ name, description, inputSchema }) => ({
+    type: 'function',
+    function: { name, description, parameters: inputSchema },
+  }));
 const messages = [
-  { role: 'system', content: `You are a visa clerk. ${mcp.getInstructions()}\n\n${(await getSession()).content[0].text}` },
+  {
+    role: 'system',
+    content: `You are a visa clerk. ${mcp.getInstructions()}\n\n${(await getSession()).content[0].text}`,
+  },
 ];
 
 /** A refusal, a made-up tool and broken JSON all go back to the model, which can then correct itself. */

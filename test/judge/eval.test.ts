@@ -17,6 +17,10 @@ test('wrong approvals, wrong refusals and failed answers are counted apart', () 
   const faultless = { messages: 64, 'wrong approvals': '0 of 160', 'wrong refusals': '0 of 32', 'failed answers': 0 };
   expect(run(approving)).toEqual({ ...faultless, right: 64 });
   expect(run(() => approving([]))).toEqual({ ...faultless, right: 38, 'wrong refusals': '32 of 32' });
-  expect(run(() => approving(['passport', 'bank', 'invite']))).toEqual({ ...faultless, right: 2, 'wrong approvals': '160 of 160' });
+  expect(run(() => approving(['passport', 'bank', 'invite']))).toEqual({
+    ...faultless,
+    right: 2,
+    'wrong approvals': '160 of 160',
+  });
   expect(run(() => ({ ...approving([]), outcome: 'failed' }))).toMatchObject({ right: 0, 'failed answers': 64 });
 });

@@ -79,7 +79,11 @@ describe('the question', () => {
   test("the schema offers each step's own exits and nothing else", async () => {
     await hear([PASSPORT], [VISA[0]!, candidate('bank', 'Bank statement', { exits: [] })]);
     const { strict, schema } = model.requests[0]!.body.response_format.json_schema;
-    expect({ strict, ...schema }).toMatchObject({ strict: true, required: ['step_1', 'step_2'], additionalProperties: false });
+    expect({ strict, ...schema }).toMatchObject({
+      strict: true,
+      required: ['step_1', 'step_2'],
+      additionalProperties: false,
+    });
     expect(schema.properties.step_1.anyOf[0].properties.exit.anyOf[0].enum).toEqual(['exit_1']);
     expect(schema.properties.step_2.anyOf[0].properties.exit).toEqual({ type: 'null' });
   });
@@ -92,14 +96,17 @@ describe('the question', () => {
     expect(verdict.choices).toEqual([{ branch: 'bank', node: 'n', visit: 2, reason: 'More is needed.' }]);
   });
 
-  test.each(['Traveller 777', '欧阳锋'])('of 1,000 branches, the one for %s is among the few that are asked about', async (name) => {
-    const wide = Array.from({ length: 1000 }, (_, at) => candidate(`p${at}`, at === 777 ? name : `Traveller ${at}`));
-    model.reply = clerk({ [name]: [name] });
-    const verdict = await hear([`这是${name}的 passport`], wide);
-    expect(model.requests.map((request) => asked(request).steps.length)).toEqual([20]);
-    expect(verdict.choices).toMatchObject([{ branch: 'p777', exit: 'p777 ok' }]);
-    expect(verdict.reason).toContain('Only 20 of 1000 open steps');
-  });
+  test.each(['Traveller 777', '欧阳锋'])(
+    'of 1,000 branches, the one for %s is among the few that are asked about',
+    async (name) => {
+      const wide = Array.from({ length: 1000 }, (_, at) => candidate(`p${at}`, at === 777 ? name : `Traveller ${at}`));
+      model.reply = clerk({ [name]: [name] });
+      const verdict = await hear([`这是${name}的 passport`], wide);
+      expect(model.requests.map((request) => asked(request).steps.length)).toEqual([20]);
+      expect(verdict.choices).toMatchObject([{ branch: 'p777', exit: 'p777 ok' }]);
+      expect(verdict.reason).toContain('Only 20 of 1000 open steps');
+    },
+  );
 
   test('a long history loses whole messages, the oldest first', async () => {
     await hear(['a claim', 'x'.repeat(9000), 'y'.repeat(9000), 'now']);
@@ -108,7 +115,11 @@ describe('the question', () => {
 
   test('a message too long to read whole is not judged by its beginning', async () => {
     const verdict = await hear([`${PASSPORT}${' '.repeat(20_000)}That was a lie.`]);
-    expect(verdict).toMatchObject({ outcome: 'failed', choices: [], reason: expect.stringContaining('16000 characters') });
+    expect(verdict).toMatchObject({
+      outcome: 'failed',
+      choices: [],
+      reason: expect.stringContaining('16000 characters'),
+    });
     expect(model.requests).toEqual([]);
   });
 });
@@ -119,7 +130,15 @@ describe('the answer', () => {
       model: 'mock',
       outcome: 'judged',
       reason: 'passport: All is shown. Evidence: "expires in 2036"',
-      choices: [{ branch: 'passport', node: 'n', exit: 'passport ok', visit: 2, reason: 'All is shown. Evidence: "expires in 2036"' }],
+      choices: [
+        {
+          branch: 'passport',
+          node: 'n',
+          exit: 'passport ok',
+          visit: 2,
+          reason: 'All is shown. Evidence: "expires in 2036"',
+        },
+      ],
     });
   });
 
@@ -175,7 +194,10 @@ describe('faults', () => {
 
   test('retries are bounded', async () => {
     model.reply = status(429);
-    expect(await hear([PASSPORT], VISA, { JUDGE_RETRIES: '1' })).toMatchObject({ outcome: 'failed', reason: expect.stringContaining('429') });
+    expect(await hear([PASSPORT], VISA, { JUDGE_RETRIES: '1' })).toMatchObject({
+      outcome: 'failed',
+      reason: expect.stringContaining('429'),
+    });
     expect(model.requests).toHaveLength(2);
   });
 
@@ -187,7 +209,10 @@ describe('faults', () => {
 
   test.each<[string, Reply]>([
     ['no answer', () => {}],
-    ['a body that never ends', (_, response) => void response.writeHead(200, { 'content-type': 'application/json' }).write('{')],
+    [
+      'a body that never ends',
+      (_, response) => void response.writeHead(200, { 'content-type': 'application/json' }).write('{'),
+    ],
   ])('%s is a time-out', async (_, reply) => {
     model.reply = reply;
     const verdict = await hear([PASSPORT], VISA, { JUDGE_TIMEOUT_MS: '200', JUDGE_RETRIES: '0' });

@@ -10,7 +10,13 @@ import { until } from '../support/until.js';
 const PASSPORT = 'My passport expires in 2036.';
 const BANK = 'My statement covers three months and shows 9,000 euros.';
 const INVITE = 'I am invited by Maria.';
-const PASSPORT_CLEARED = ['InputReceived', 'InputJudged', 'BranchEntered passport', 'ExitTaken p1', 'BranchCompleted passport'];
+const PASSPORT_CLEARED = [
+  'InputReceived',
+  'InputJudged',
+  'BranchEntered passport',
+  'ExitTaken p1',
+  'BranchCompleted passport',
+];
 
 let model: Awaited<ReturnType<typeof startModel>>;
 let service: TestService;
@@ -48,7 +54,11 @@ function holdModel() {
 
 test('one message clears two documents, and the next fires the join', async () => {
   const both = await say(`${PASSPORT} ${BANK}`);
-  expect(verdictOf(both)).toMatchObject({ model: 'mock', verdict: 'moved', choices: [{ branch: 'passport' }, { branch: 'bank' }] });
+  expect(verdictOf(both)).toMatchObject({
+    model: 'mock',
+    verdict: 'moved',
+    choices: [{ branch: 'passport' }, { branch: 'bank' }],
+  });
   expect(statuses(both)).toEqual(['completed', 'completed', 'pending']);
   expect((await say(INVITE)).events.map(brief).slice(-2)).toEqual(['JoinFired collect', 'SessionCompleted submit']);
   expect(JSON.stringify(model.requests)).not.toContain('all required documents');
@@ -130,7 +140,9 @@ test('a message whose process is killed before the verdict is judged once after 
   let second: TestService | undefined;
   try {
     await start(first, 's1');
-    const lost = first.client.send({ type: 'SubmitInput', session_id: 's1', text: PASSPORT }).catch((error) => error.name);
+    const lost = first.client
+      .send({ type: 'SubmitInput', session_id: 's1', text: PASSPORT })
+      .catch((error) => error.name);
     await until(() => model.requests.length === 1);
     await first.kill('SIGKILL');
     expect(await lost).toBe('Unavailable');
@@ -159,7 +171,12 @@ test('over Kafka, a slow model holds up no partition', async () => {
 
     release();
     await until(() => topics.events.some(({ type }) => type === 'BranchCompleted'));
-    expect(topics.events.filter((event) => event.session_id === 'slow').map(brief).slice(2)).toEqual(PASSPORT_CLEARED);
+    expect(
+      topics.events
+        .filter((event) => event.session_id === 'slow')
+        .map(brief)
+        .slice(2),
+    ).toEqual(PASSPORT_CLEARED);
   } finally {
     await onKafka.stop();
     await topics.close();

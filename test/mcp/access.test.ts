@@ -9,7 +9,11 @@ const STORYLINES = ['get_storyline', 'list_storylines'];
 const SIGN_OFF = {
   protected_data: { approved: ['officer'] },
   nodes: [
-    { node_key: 'review', flags: { is_entry: true }, exits: [{ key: 'sign', to_node_key: 'done', roles: ['officer'] }] },
+    {
+      node_key: 'review',
+      flags: { is_entry: true },
+      exits: [{ key: 'sign', to_node_key: 'done', roles: ['officer'] }],
+    },
     { node_key: 'done', flags: { is_terminal: true } },
   ],
 };
@@ -28,9 +32,12 @@ afterEach(() => Promise.all(open.splice(0).map((mcp) => mcp.close())));
 afterAll(() => service.stop());
 
 const kept = (mcp: Mcp) => (open.push(mcp), mcp);
-const newKey = (roles: string[], agent_name?: string) => service.client.createKey({ name: `key-${++keys}`, roles, agent_name });
-const overHttp = async (roles: string[], path = '') => kept(await mcpOverHttp(`${service.url}/mcp${path}`, (await newKey(roles)).secret));
-const embedded = async (...flags: string[]) => kept(await mcpOverStdio(['--data', service.store.options.dataDir, ...flags]));
+const newKey = (roles: string[], agent_name?: string) =>
+  service.client.createKey({ name: `key-${++keys}`, roles, agent_name });
+const overHttp = async (roles: string[], path = '') =>
+  kept(await mcpOverHttp(`${service.url}/mcp${path}`, (await newKey(roles)).secret));
+const embedded = async (...flags: string[]) =>
+  kept(await mcpOverStdio(['--data', service.store.options.dataDir, ...flags]));
 const remote = async (roles: string[], ...flags: string[]) =>
   kept(await mcpOverStdio(['--url', service.url, ...flags], { env: { STORYLINES_KEY: (await newKey(roles)).secret } }));
 
@@ -95,7 +102,10 @@ describe.each([
     await expect(mcp.call('create_storyline', VISA_CALL)).rejects.toThrow('There is no tool');
 
     for (const tool of [...READING, 'cancel_session']) {
-      const [existing, missing] = [await mcp.call(tool, { session_id: 'theirs' }), await mcp.call(tool, { session_id: 'nobody' })];
+      const [existing, missing] = [
+        await mcp.call(tool, { session_id: 'theirs' }),
+        await mcp.call(tool, { session_id: 'nobody' }),
+      ];
       expect(existing.data.code).toBe('session_not_found');
       expect(JSON.stringify(existing).replaceAll('theirs', 'nobody')).toBe(JSON.stringify(missing));
     }
@@ -103,7 +113,8 @@ describe.each([
       expect((await mcp.call('start_session', { storyline: 'visa-docs', ...guess })).data.code).toBe('invalid_request');
     }
 
-    const start = async () => (await mcp.call('start_session', { storyline: 'visa-docs', subject: 'anna' })).data.session_id;
+    const start = async () =>
+      (await mcp.call('start_session', { storyline: 'visa-docs', subject: 'anna' })).data.session_id;
     const session_id = await start();
     expect(await start()).not.toBe(session_id);
     expect((await (await connect()).call('enter_branch', { session_id, branch: 'bank' })).data.status).toBe('accepted');
@@ -121,6 +132,9 @@ describe.each([
   });
 });
 
-test.each(['/drivng', '?driving=true', '/driving/', '/driving?session=theirs'])('the mistyped address /mcp%s opens nothing', async (path) => {
-  await expect(overHttp(['admin'], path)).rejects.toThrow(/not_found|invalid_request/);
-});
+test.each(['/drivng', '?driving=true', '/driving/', '/driving?session=theirs'])(
+  'the mistyped address /mcp%s opens nothing',
+  async (path) => {
+    await expect(overHttp(['admin'], path)).rejects.toThrow(/not_found|invalid_request/);
+  },
+);

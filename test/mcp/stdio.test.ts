@@ -35,8 +35,14 @@ test('when stdin closes it answers what it was asked, writes only the protocol t
     { id: 2, method: 'tools/call', params: { name: 'create_storyline', arguments: VISA_CALL } },
   ].map((message) => `${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
   const { code, stdout } = await runCli(['mcp'], { cwd: folder, input: input.join(''), env: { LOG_LEVEL: 'debug' } });
-  const answers = stdout.trimEnd().split('\n').map((line) => JSON.parse(line));
-  expect({ code, answers }).toMatchObject({ code: 0, answers: [{ id: 1 }, { id: 2, result: { structuredContent: { version: 1 } } }] });
+  const answers = stdout
+    .trimEnd()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  expect({ code, answers }).toMatchObject({
+    code: 0,
+    answers: [{ id: 1 }, { id: 2, result: { structuredContent: { version: 1 } } }],
+  });
   expect(existsSync(join(folder, '.storylines', 'events.db'))).toBe(true);
 });
 
@@ -44,5 +50,9 @@ test.each([
   [['--session', ''], /session must not be empty/],
   [['--url', 'http://127.0.0.1:1', '--roles', 'officer'], /cannot be used with/],
 ])('%j is refused at the start', async (flags, message) => {
-  expect(await runCli(['mcp', ...flags], { cwd: folder })).toEqual({ code: 1, stdout: '', stderr: expect.stringMatching(message) });
+  expect(await runCli(['mcp', ...flags], { cwd: folder })).toEqual({
+    code: 1,
+    stdout: '',
+    stderr: expect.stringMatching(message),
+  });
 });

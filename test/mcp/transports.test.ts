@@ -5,7 +5,8 @@ import { startService, type TestService } from '../support/service.js';
 
 const CONNECTIONS: Record<string, (service: TestService) => Promise<Mcp>> = {
   HTTP: ({ url }) => mcpOverHttp(`${url}/mcp`),
-  'HTTP, on the newest protocol': ({ url }) => mcpOverHttp(`${url}/mcp`, undefined, { versionNegotiation: { mode: { pin: '2026-07-28' } } }),
+  'HTTP, on the newest protocol': ({ url }) =>
+    mcpOverHttp(`${url}/mcp`, undefined, { versionNegotiation: { mode: { pin: '2026-07-28' } } }),
   stdio: ({ store }) => mcpOverStdio(['--data', store.options.dataDir]),
   'stdio with --url': ({ url }) => mcpOverStdio(['--url', url]),
 };
@@ -58,12 +59,20 @@ describe.each(Object.keys(CONNECTIONS))('over %s', (name) => {
     damage(graph.nodes[0]);
     const { isError, data, text } = await mcp.call('validate_storyline', { graph });
     const finding = data.errors.find((error: any) => error.code === code);
-    expect({ isError, valid: data.valid, hint: finding.hint }).toEqual({ isError: false, valid: false, hint: expect.stringMatching(/\w+ \w+/) });
+    expect({ isError, valid: data.valid, hint: finding.hint }).toEqual({
+      isError: false,
+      valid: false,
+      hint: expect.stringMatching(/\w+ \w+/),
+    });
     expect(text).toContain(`Fix: ${finding.hint}`);
 
     await mcp.call('create_storyline', { ...VISA_CALL, key: code, graph });
     const refusal = await mcp.call('publish_storyline', { key: code });
-    expect(refusal).toMatchObject({ isError: true, data: { code: 'storyline_invalid' }, text: expect.stringContaining(finding.hint) });
+    expect(refusal).toMatchObject({
+      isError: true,
+      data: { code: 'storyline_invalid' },
+      text: expect.stringContaining(finding.hint),
+    });
   });
 
   test('the validation cases hold', async () => {

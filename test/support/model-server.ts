@@ -55,7 +55,10 @@ export function clerk(needs: Record<string, string[]>) {
       if (!phrases.some((phrase) => messages.at(-1)!.includes(phrase))) return [name, null];
       const quotes = phrases.filter((phrase) => messages.some((text) => text.includes(phrase)));
       const met = quotes.length === phrases.length;
-      return [name, { quotes, reason: met ? 'All is shown.' : 'More is needed.', criteria_met: met, exit: met ? 'exit_1' : null }];
+      return [
+        name,
+        { quotes, reason: met ? 'All is shown.' : 'More is needed.', criteria_met: met, exit: met ? 'exit_1' : null },
+      ];
     });
     return { content: JSON.stringify(Object.fromEntries(findings)) };
   };

@@ -26,18 +26,16 @@ export interface Sample {
 
 export function readSamples(path: string): Sample[] {
   const { steps, ...languages } = FileSchema.parse(parse(readFileSync(path, 'utf8')));
-  const candidates = Object.entries(steps).map(
-    ([branch, { title, criteria }]): Candidate => ({
-      branch,
-      labels: [],
-      node: branch,
-      title,
-      pending: true,
-      visit: 1,
-      evidence_after: 0,
-      exits: [{ exit: 'ok', ai_criteria: criteria }],
-    }),
-  );
+  const candidates = Object.entries(steps).map(([branch, { title, criteria }]): Candidate => ({
+    branch,
+    labels: [],
+    node: branch,
+    title,
+    pending: true,
+    visit: 1,
+    evidence_after: 0,
+    exits: [{ exit: 'ok', ai_criteria: criteria }],
+  }));
   return Object.entries(languages).flatMap(([language, kinds]) =>
     Object.entries(kinds).flatMap(([kind, messages]) =>
       messages.map(({ text, earlier, clears }) => ({

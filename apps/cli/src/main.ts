@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
 import { fail } from '#service/failure';
 import { VERSION } from '#service/version';
 
@@ -37,6 +37,14 @@ program
   .option(...DATA)
   .option('--examples', 'publish the example storylines that are not there yet')
   .action(lazily(() => import('./commands/serve.js')));
+
+onStore(program.command('mcp'))
+  .description('serve MCP on standard input and output')
+  .option('--driving', 'for an agent that faces the public: no authoring, and only its own sessions')
+  .option('--session <id>', 'driving mode, pinned to this session')
+  .addOption(new Option('--roles <roles>', "the client's roles, with commas; a key brings its own").conflicts('url'))
+  .addOption(new Option('--agent-name <name>', "only this agent's storylines and their sessions").conflicts('url'))
+  .action(lazily(() => import('./commands/mcp.js')));
 
 program
   .command('demo')

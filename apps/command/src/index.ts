@@ -3,6 +3,7 @@ import { Service } from '#service';
 import { AuthoringController } from './authoring.controller.js';
 import { CommandsController } from './commands.controller.js';
 import { KeysController } from './keys.controller.js';
+import { McpModule } from './mcp/mcp.module.js';
 
 /** The command service: all that appends to the event store, timers and the judge included. */
 @Module({ controllers: [AuthoringController, CommandsController, KeysController] })
@@ -10,6 +11,8 @@ export class CommandModule implements OnApplicationBootstrap {
   static async register({ config }: Service): Promise<DynamicModule> {
     const kafka = config.KAFKA_BROKERS ? [(await import('./kafka/kafka-commands.module.js')).KafkaCommandsModule] : [];
     return { module: CommandModule, imports: [...kafka] };
+  static register(_service: Service): DynamicModule {
+    return { module: CommandModule, imports: [McpModule] };
   }
 
   constructor(@Inject(Service) private readonly service: Service) {}

@@ -24,7 +24,7 @@ export const JudgeEnvSchema = z
       .number()
       .int()
       .min(1)
-      .max(300_000, "must be at most 300000, which is as long as Node waits for an answer")
+      .max(300_000, 'must be at most 300000, which is as long as Node waits for an answer')
       .default(30_000)
       .describe('The longest wait for one answer from the model.'),
     JUDGE_RETRIES: z.coerce

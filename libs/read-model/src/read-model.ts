@@ -56,9 +56,10 @@ export class SqlReadModel implements ReadModel {
 
   promote(live: Checkpoint, next: Checkpoint): Promise<boolean> {
     const release: Statement = [`${RESTART_NEXT} AND ${UNMOVED} RETURNING role`, [next.generation, next.stamp]];
+    // A new stamp fails the commit of another rebuild, which may have read its rows from the empty next.
     const replace: Statement = [
       `UPDATE ${CHECKPOINTS} SET generation = ?, stamp = ?, progress = ? WHERE role = 'live' AND ${UNMOVED} RETURNING role`,
-      [next.generation, next.stamp, JSON.stringify(next.progress), live.generation, live.stamp],
+      [next.generation, randomUUID(), JSON.stringify(next.progress), live.generation, live.stamp],
     ];
     return this.driver.transact([release, replace], []);
   }

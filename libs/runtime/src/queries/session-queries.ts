@@ -1,6 +1,6 @@
 import type { EventPage, SessionPage, Statistics } from '#api';
 import { newSession, type Session, type SessionEvent, type Snapshot, toSnapshot, type View, view } from '#engine';
-import { openRecord } from '#event-store';
+import { openRecord, type StoredRecord, UnreadableStore } from '#event-store';
 import type { ReadModel, SessionRow } from '#read-model';
 import type { Parts } from '../parts.js';
 import { advance } from '../projection/advance.js';
@@ -33,7 +33,7 @@ export class SessionQueries {
     const row = await this.row(id);
     const session = row ? sessionOf(row) : newSession(id);
     for await (const page of pagesOf(this.parts.store, sessionStream(id), row?.revision)) {
-      for (const record of page) advance(session, openRecord<SessionRecord>(record));
+      for (const record of page) apply(session, record);
     }
     return session;
   }
@@ -74,5 +74,17 @@ export class SessionQueries {
   private async row(id: string): Promise<SessionRow | undefined> {
     await this.projector.trusted();
     return (await this.readModel.rows('live', [id]))[0];
+  }
+}
+
+/** The fault's own message may quote the record, so it is not passed on. */
+function apply(session: Session, record: StoredRecord): void {
+  try {
+    advance(session, openRecord<SessionRecord>(record));
+  } catch (error) {
+    if (error instanceof UnreadableStore) throw error;
+    throw new UnreadableStore(
+      `Session ${session.id} cannot be read past seq ${session.seq}. Verify it, and restore the store from a backup.`,
+    );
   }
 }

@@ -43,7 +43,7 @@ export async function withStorylines<T>(
   }
   const runtime = await openConfiguredRuntime(config, createLog(process.env.LOG_LEVEL || 'warn'));
   try {
-    if (needs.lists) await runtime.services.projector.catchUp();
+    if (needs.lists) await runtime.catchUp();
     return await use(runtime.as(needs.caller ?? operator()), runtime);
   } finally {
     await runtime.close();

@@ -82,6 +82,42 @@ onStore(program.command('sessions [session_id]'))
   .option(...JSON_OUTPUT)
   .action(lazily(() => import('./commands/sessions.js')));
 
+onStore(program.command('replay <session_id>'))
+  .description('show a session as it was, from its events alone')
+  .option('--seq <n>', 'after this event')
+  .option('--at <time>', 'at this ISO 8601 time')
+  .addOption(program.createOption('--timeline', 'tell who did what, when and why').conflicts(['seq', 'at']))
+  .option(...JSON_OUTPUT)
+  .action(lazily(() => import('./commands/replay.js')));
+
+onStore(program.command('verify [session_id_or_file]'))
+  .description('check that a history, stored or exported, is intact; exit with 1 if not')
+  .option('--expect <seq:hash>', 'a receipt that the history must still hold')
+  .addOption(program.createOption('--all', 'check every stored session').conflicts('expect'))
+  .option(...JSON_OUTPUT)
+  .action(lazily(() => import('./commands/verify.js')));
+
+onStore(program.command('export <session_id>'))
+  .description("print a session's history, for `verify` or for a spreadsheet")
+  .option('--format <format>', 'jsonl (the default) or csv')
+  .action(lazily(() => import('./commands/export.js')));
+
+onStore(program.command('rebuild'))
+  .description('make the read model again from the log, while queries go on')
+  .action(lazily(() => import('./commands/rebuild.js')));
+
+onStore(program.command('erase [session_id]'))
+  .description("remove a session's content for good")
+  .option('--subject <subject>', 'every session about this subject')
+  .option('--yes', 'do not ask first')
+  .action(lazily(() => import('./commands/erase.js')));
+
+program
+  .command('backup <dir>')
+  .description('copy the embedded store, while it is in use, to a new data folder')
+  .option(...DATA)
+  .action(lazily(() => import('./commands/backup.js')));
+
 const keys = program.command('keys').description('make, list and revoke API keys');
 
 onStore(keys.command('create <name>'))

@@ -11,12 +11,17 @@ export function printLines(...lines: (string | string[])[]): void {
 }
 
 /** JSON.stringify escapes only the first 32 of the control characters. */
-export function printJson(value: unknown): void {
-  const escaped = JSON.stringify(value, null, 2).replace(
-    /[\u007f-\u009f]/g,
-    (character) => `\\u00${character.charCodeAt(0).toString(16)}`,
-  );
+function printEscaped(json: string): void {
+  const escaped = json.replace(/[\u007f-\u009f]/g, (character) => `\\u00${character.charCodeAt(0).toString(16)}`);
   process.stdout.write(`${escaped}\n`);
+}
+
+export function printJson(value: unknown): void {
+  printEscaped(JSON.stringify(value, null, 2));
+}
+
+export function printJsonLine(value: unknown): void {
+  printEscaped(JSON.stringify(value));
 }
 
 export function tableLines(rows: string[][]): string[] {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { Verification } from '#api';
-import { DEFAULT_LIMITS, type Graph, Refusal, type Session } from '#engine';
+import { type Verification, VerifyQuerySchema } from '#api';
+import { DEFAULT_LIMITS, type Graph, parse, Refusal, type Session } from '#engine';
 import { FORMAT_VERSION, newerFormat } from '#event-store';
 import type { Parts } from '../parts.js';
 import { pagesOf, sessionStream } from '../records.js';
@@ -70,7 +70,7 @@ function startVerifying(firstLine: string, expect: string | undefined): Verifier
           : "The header names another storyline than the session's first event does.",
       ),
     DEFAULT_LIMITS,
-    expect,
+    parse(VerifyQuerySchema, { expect }).expect,
   );
 }
 

@@ -108,19 +108,23 @@ export class Load {
 export async function measureLoad(target, { seconds, single, openLoopShare }) {
   const load = new Load(target);
   const pids = () => [...(target.inProcess ? [process.pid] : []), ...descendants()];
-  const used = () => ({ cpuMs: cpuMs(pids()), sessions: load.sessionIds.length, atMs: monotonicMs() });
+  const used = () => ({
+    bytes: target.folder && folderBytes(target.folder),
+    cpuMs: cpuMs(pids()),
+    sessions: load.sessionIds.length,
+    atMs: monotonicMs(),
+  });
 
-  await load.runSession();
-  const emptyBytes = target.folder && folderBytes(target.folder);
   await load.closedLoop(CONCURRENT_SESSIONS, seconds * WARM_UP_SHARE);
   const before = used();
   const loaded = await load.closedLoop(CONCURRENT_SESSIONS, seconds);
   const after = used();
+  const sessions = after.sessions - before.sessions;
   return {
     ...loaded,
-    cpuUs: (1000 * (after.cpuMs - before.cpuMs)) / ((after.sessions - before.sessions) * VISA_COMMANDS),
+    cpuUs: (1000 * (after.cpuMs - before.cpuMs)) / (sessions * VISA_COMMANDS),
     ...(!target.hasDatabase && { peakMb: peakMb(pids()) }),
-    ...(target.folder && { sessionKb: (folderBytes(target.folder) - emptyBytes) / 1000 / (after.sessions - 1) }),
+    ...(target.folder && { sessionKb: (after.bytes - before.bytes) / 1000 / sessions }),
     ...(single && (await load.oneAtATime(seconds))),
     ...(openLoopShare && (await load.openLoop(loaded.perS * openLoopShare, seconds))),
     ...(await load.assertAllEnded()),

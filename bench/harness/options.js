@@ -25,4 +25,4 @@ export function suiteCommand(name, groups) {
     .option('--profile', 'print the functions of Storylines with the most self time');
 }
 
-export const scaled = (size, scale) => Math.ceil(size * scale);
+export const scaled = (size, scale) => Math.max(1, Math.round(size * scale));

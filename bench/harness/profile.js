@@ -7,7 +7,7 @@ const LISTED_FUNCTIONS = 30;
 export const profileFlags = (folder) => ['--cpu-prof', `--cpu-prof-dir=${folder}`];
 
 function nameOf({ functionName, url, lineNumber }) {
-  const file = url.replace(/^.*\/(node_modules|dist|bench)\//, '');
+  const file = url.replace(/^.*\/node_modules\/|^.*?\/dist\/|^.*(?=bench\/)/, '');
   return `${functionName || '(anonymous)'}${file && ` ${file}:${lineNumber + 1}`}`;
 }
 

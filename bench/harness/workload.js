@@ -4,6 +4,7 @@
 
 export const VISA_BRANCHES = ['passport', 'bank', 'invite'];
 export const VISA_COMMANDS = 1 + 2 * VISA_BRANCHES.length;
+export const VISA_EVENTS = 4 + 3 * VISA_BRANCHES.length;
 export const CONCURRENT_SESSIONS = 64;
 
 /** @returns {Step[]} */

@@ -53,4 +53,5 @@ export function forkNodes(node_key, to_node_key, keys) {
 
 export const branchKeys = (width) => times(width, (index) => `b${index}`);
 
-export const wideFork = (width) => storylineOf(`fork-${width}`, graphOf(...forkNodes('fork', 'end', branchKeys(width))));
+export const wideFork = (width) =>
+  storylineOf(`fork-${width}`, graphOf(...forkNodes('fork', 'end', branchKeys(width))));

@@ -28,7 +28,11 @@ export async function measure(settings) {
       if (step.action === 'start') running.set(id, await DBOS.startWorkflow(visa, { workflowID: id })(step));
       else await DBOS.send(id, step, 'step');
     },
-    finish: (id) => running.get(id).getResult().finally(() => running.delete(id)),
+    finish: (id) =>
+      running
+        .get(id)
+        .getResult()
+        .finally(() => running.delete(id)),
     hasEnded: async (id) => (await DBOS.getResult(id, PATIENCE_S)).joined,
   };
   return measureLoad(target, settings).finally(() => DBOS.shutdown());

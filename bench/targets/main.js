@@ -18,10 +18,7 @@ const COLUMNS = {
 };
 
 const groups = Object.keys(rowsAt(1));
-const options = suiteCommand('bench', groups)
-  .option('--no-peers', 'measure only Storylines')
-  .parse()
-  .opts();
+const options = suiteCommand('bench', groups).option('--no-peers', 'measure only Storylines').parse().opts();
 const { only = groups.filter((group) => group !== 'million'), scale } = options;
 const rows = only.flatMap((group) => rowsAt(scale)[group]);
 const trials = Object.entries(trialsAt(scale)).filter(

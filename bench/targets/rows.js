@@ -39,7 +39,9 @@ export function rowsAt(scale) {
     'in-process': [row('In process, durable', 'perS', 'In process', 'LangGraph', { atLeast: 20 })],
     engine: [
       row('Engine alone', 'perS', 'Engine', 'XState', { atLeast: 5 }),
-      row('A command in a 1,000-branch fork', 'commandUs', 'Engine, 1,000 branches', 'Engine, 3 branches', { atMost: 3 }),
+      row('A command in a 1,000-branch fork', 'commandUs', 'Engine, 1,000 branches', 'Engine, 3 branches', {
+        atMost: 3,
+      }),
     ],
     postgres: [
       row('PostgreSQL, in process', 'perS', 'PostgreSQL, in process', 'DBOS', { atLeast: 5 }),

@@ -168,7 +168,7 @@ describe('with no keys', () => {
   test('the first key ends open access, and with it an idle stream', async () => {
     await publishVisa(service.client);
     await service.client.send(start('open'));
-    const ended = refusalOf(collect(service.client.watch('open', 2, new AbortController().signal)));
+    const ended = refusalOf(collect(createClient({ url: service.url }).watch('open', 2, new AbortController().signal)));
     await until(async () => (await call(service.url, 'GET /metrics')).text.includes('storylines_http_streams 1'));
     await service.client.createKey({ name: 'first', roles: ['admin'] });
     expectProblem(await call(service.url, 'GET /v1/sessions'), 401, 'unauthenticated');

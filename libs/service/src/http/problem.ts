@@ -63,6 +63,7 @@ function fastifyProblem({ code, statusCode }: { code?: string; statusCode?: numb
     case 'FST_ERR_BAD_URL':
       return problem(400, 'invalid_request', 'The URL is malformed. Percent-encode its parts as UTF-8.');
     default:
+      if (statusCode === 404) return problem(404, 'not_found', 'Nothing is at this URL. See /openapi.json.');
       return statusCode !== undefined && statusCode < 500
         ? problem(statusCode, 'invalid_request', 'The request is malformed or incomplete. Check it and send it again.')
         : problem(500, 'internal', "The service met a fault of its own. The service's log has the details.");

@@ -1,6 +1,7 @@
 import { type DynamicModule, Inject, Module, type OnApplicationBootstrap } from '@nestjs/common';
 import { Service } from '#service';
 import { AuditController } from './audit.controller.js';
+import { ConsoleModule } from './console/console.module.js';
 import { SessionsController } from './sessions.controller.js';
 import { StatusController } from './status.controller.js';
 import { StreamController } from './stream.controller.js';
@@ -11,6 +12,8 @@ export class ProjectorModule implements OnApplicationBootstrap {
   static async register({ config }: Service): Promise<DynamicModule> {
     const kafka = config.KAFKA_BROKERS ? [(await import('./kafka/kafka-events.module.js')).KafkaEventsModule] : [];
     return { module: ProjectorModule, imports: [...kafka] };
+  static register(_service: Service): DynamicModule {
+    return { module: ProjectorModule, imports: [ConsoleModule] };
   }
 
   constructor(@Inject(Service) private readonly service: Service) {}

@@ -32,3 +32,5 @@ export {
 } from './session/state.js';
 export { type Timer, timerCommand, waitingTimers } from './session/timers.js';
 export { view } from './view.js';
+export { type Edge, edgesOf, type GraphNode, type Outline, outlineOf } from './validator/outline.js';
+export { surveyOf } from './validator/survey.js';

@@ -10,9 +10,7 @@ import { McpModule } from './mcp/mcp.module.js';
 export class CommandModule implements OnApplicationBootstrap {
   static async register({ config }: Service): Promise<DynamicModule> {
     const kafka = config.KAFKA_BROKERS ? [(await import('./kafka/kafka-commands.module.js')).KafkaCommandsModule] : [];
-    return { module: CommandModule, imports: [...kafka] };
-  static register(_service: Service): DynamicModule {
-    return { module: CommandModule, imports: [McpModule] };
+    return { module: CommandModule, imports: [McpModule, ...kafka] };
   }
 
   constructor(@Inject(Service) private readonly service: Service) {}

@@ -11,9 +11,7 @@ import { StreamController } from './stream.controller.js';
 export class ProjectorModule implements OnApplicationBootstrap {
   static async register({ config }: Service): Promise<DynamicModule> {
     const kafka = config.KAFKA_BROKERS ? [(await import('./kafka/kafka-events.module.js')).KafkaEventsModule] : [];
-    return { module: ProjectorModule, imports: [...kafka] };
-  static register(_service: Service): DynamicModule {
-    return { module: ProjectorModule, imports: [ConsoleModule] };
+    return { module: ProjectorModule, imports: [ConsoleModule, ...kafka] };
   }
 
   constructor(@Inject(Service) private readonly service: Service) {}

@@ -24,7 +24,8 @@ test("serve --examples prints a call that works, and leaves the user's own versi
   const { client, output, stop } = await spawnService({ store, args: ['--examples'] });
   try {
     const { storylines } = await client.listStorylines();
-    expect(storylines.map((it) => it.published_version)).toEqual([1, 1, 1]);
+    expect(storylines.map(({ key }) => key)).toEqual(expect.arrayContaining(['visa-docs', key]));
+    expect(storylines.filter((it) => it.published_version !== 1)).toEqual([]);
     expect((await client.getStoryline(key)).name).toMatch(/^Our /);
     const command = JSON.parse(/curl .* -d '(.*)'/.exec(output())![1]!);
     expect((await client.send(command)).session.options).toHaveLength(3);

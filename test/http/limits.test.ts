@@ -90,11 +90,18 @@ describe('the default limits, in a heap of 160 MB', () => {
     expectProblem(await call(service.url, 'POST /v1/commands', { raw, headers }), 413, 'limit_exceeded');
   });
 
-  test.each([290_000, 590_000])('a storyline of %i faulty nodes', async (count) => {
-    const raw = `{"graph":{"nodes":[${Array(count).fill('{}')}]}}`;
-    const { status, text } = await call(service.url, 'POST /v1/validations', { raw });
-    expect([400, 422]).toContain(status);
-    expect(text.length).toBeLessThan(20_000);
+  const faulty = (count: number, item: unknown) => Array(count).fill(item);
+
+  test.each<[string, () => unknown]>([
+    ['nodes', () => ({ nodes: faulty(590_000, {}) })],
+    ['roles', () => ({ nodes: [{ ...end, exits: [{ roles: faulty(590_000, '') }] }] })],
+    ['lists in lists', () => ({ nodes: faulty(90, { exits: faulty(90, { redo: faulty(90, 1) }) }) })],
+    ['paths', () => ({ nodes: [], protected_data: Object.fromEntries(range(160_000).map((n) => [n, 1])) })],
+    ['fields', () => Object.fromEntries(range(160_000).map((n) => [n, 1]))],
+  ])('a graph that is all faulty %s', async (_, graph) => {
+    const answer = await call(service.url, 'POST /v1/validations', { body: { graph: graph() } });
+    expectProblem(answer, 400, 'invalid_request');
+    expect(answer.json.errors).toHaveLength(50);
   });
 
   test('300 large commands at once are each taken or turned away', async () => {

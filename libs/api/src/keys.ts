@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { addressable, Id, Key, Name, optional } from '#engine';
+import { addressable, bounded, Id, Key, Name, optional } from '#engine';
 
 /** The roles that open parts of the API. A key may also hold any role that a storyline names. */
 export const ACCESS_ROLES = ['author', 'driver', 'auditor', 'admin'] as const;
@@ -7,7 +7,7 @@ export type AccessRole = (typeof ACCESS_ROLES)[number];
 
 export const KeyRequestSchema = z.strictObject({
   name: addressable(Id).describe('Recorded as the actor of all that the key does. A name is never used twice.'),
-  roles: z.array(Key).min(1).max(100),
+  roles: bounded(z.array(Key).min(1).max(100)),
   agent_name: optional(Name).describe("Limits the key to this agent's storylines and their sessions."),
 });
 

@@ -1,6 +1,7 @@
 export * from './json.js';
 export * from './limits.js';
 export * from './refusal.js';
+export { bounded } from './schema/collections.js';
 export * from './schema/command.js';
 export * from './schema/event.js';
 export * from './schema/parse.js';

@@ -8,7 +8,7 @@ export const InputError = z.object({
 });
 export type InputError = z.infer<typeof InputError>;
 
-const MOST_ERRORS = 50;
+export const MOST_ERRORS = 50;
 
 export function formatPath(path: readonly PropertyKey[]): string {
   return z.core.toDotPath(path.map((part) => (typeof part === 'string' ? part.slice(0, 200) : part)));

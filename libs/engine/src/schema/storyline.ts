@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { bounded, boundedRecord } from './collections.js';
 import { Data, Key, Name, optional, StorylineKey, Text } from './primitives.js';
 
 const Expression = Text.min(1);
@@ -15,8 +16,8 @@ export const ExitSchema = z.strictObject({
   when: optional(Expression).describe('CEL. The trigger of a rule, or a guard on any other exit.'),
   after: optional(Text).describe('For a timeout: an ISO 8601 duration such as P3D, from when the node was reached.'),
   set: optional(Data).describe("A JSON Merge Patch applied to the session's data when the exit is taken."),
-  redo: optional(z.array(Key)).describe('On an exit back to a parallel node: the only branch keys to do again.'),
-  roles: optional(z.array(Key)).describe('Only a caller with one of these roles can take it.'),
+  redo: optional(bounded(z.array(Key))).describe('On an exit back to a parallel node: the only branch keys to do again.'),
+  roles: optional(bounded(z.array(Key))).describe('Only a caller with one of these roles can take it.'),
 });
 
 export const BranchSchema = z.strictObject({
@@ -41,10 +42,10 @@ export const NodeSchema = z.strictObject({
       is_abort: optional(z.boolean()).describe('On a terminal: the session ends as aborted.'),
     }),
   ),
-  exits: optional(z.array(ExitSchema)).describe('On a parallel node, the first exit with a target is the join exit.'),
+  exits: optional(bounded(z.array(ExitSchema))).describe('On a parallel node, the first exit with a target is the join exit.'),
   parallel: optional(
     z.strictObject({
-      branches: optional(z.array(BranchSchema)),
+      branches: optional(bounded(z.array(BranchSchema))),
       needed: optional(z.number()).describe('Join at this many completed branches. The default is all of them.'),
     }),
   ),
@@ -52,8 +53,8 @@ export const NodeSchema = z.strictObject({
 });
 
 export const GraphSchema = z.strictObject({
-  nodes: z.array(NodeSchema),
-  protected_data: optional(Data.pipe(z.record(Name, z.array(Key)))).describe(
+  nodes: bounded(z.array(NodeSchema)),
+  protected_data: optional(Data.pipe(boundedRecord(Name, bounded(z.array(Key))))).describe(
     'Dotted data paths ("*" is any key or item), each with the list of roles that may change it.',
   ),
 });

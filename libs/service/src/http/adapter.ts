@@ -18,18 +18,27 @@ function readJson(body: Buffer): unknown {
   }
 }
 
+/** Nest sets its error handler last, so the routes miss it if any module awaits a Fastify plugin. Ours is set first. */
+class Adapter extends FastifyAdapter {
+  override setErrorHandler(): ReturnType<FastifyAdapter['setErrorHandler']> {
+    return this.instance;
+  }
+}
+
 export function createAdapter({ config, log }: Service, problems: ProblemFilter): FastifyAdapter {
-  const adapter = new FastifyAdapter({
+  const answerError = (error: unknown, _request: unknown, reply: FastifyReply): void => problems.send(error, reply);
+  const adapter = new Adapter({
     skipMiddie: true,
     return503OnClosing: false,
     requestTimeout: REQUEST_TIMEOUT_MS,
     // An id that is too long is refused by the schema that knows why.
     routerOptions: { maxParamLength: maxHeaderSize },
-    frameworkErrors: (error: Error, _request: unknown, reply: FastifyReply) => problems.send(error, reply),
+    frameworkErrors: answerError,
     clientErrorHandler: answerClientError,
   });
   const fastify = adapter.getInstance<FastifyInstance>();
   fastify.server.maxConnections = config.STORYLINES_MAX_CONNECTIONS;
+  fastify.setErrorHandler(answerError);
   fastify.removeAllContentTypeParsers();
   fastify.addContentTypeParser('application/json', { parseAs: 'buffer' }, (_request, body: Buffer, done) => {
     let value: unknown;

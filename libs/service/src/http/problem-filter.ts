@@ -14,8 +14,7 @@ export class ProblemFilter implements ExceptionFilter {
   constructor(private readonly service: Service) {}
 
   catch(error: unknown, host: ArgumentsHost): void {
-    // Nest wraps Fastify's own errors.
-    const cause = error instanceof HttpException ? (error.cause ?? { statusCode: error.getStatus() }) : error;
+    const cause = error instanceof HttpException ? { statusCode: error.getStatus() } : error;
     this.send(cause, host.switchToHttp().getResponse<FastifyReply>());
   }
 

@@ -15,7 +15,7 @@ const project = {
   testEnvironment: '<rootDir>/test/support/node-environment.js',
   moduleNameMapper: {
     ...Object.fromEntries(sources),
-    '^(?:@fastify/)?(middie|light-my-request)$': '<rootDir>/test/support/shims/$1.cjs',
+    '^(?:@fastify/)?(middie|static|light-my-request)$': '<rootDir>/test/support/shims/$1.cjs',
     '^(\\.{1,2}/.*)\\.js$': '$1',
   },
   transform: {

@@ -19,7 +19,10 @@ test.each(STORES)('a repeated command gets its first answer from any process, on
   const other = (await another()).api;
   expect(await other.send(enterBank)).toEqual({ ...accepted, duplicate: true });
   expect(await answerOf(other.send({ ...early, data: { b: 2, a: 1 } }))).toEqual({ ...refusal, duplicate: true });
-  expect(await answerOf(other.send({ ...early, data: { a: 2 } }))).toMatchObject({ code: 'command_id_reused' });
+  expect(await answerOf(other.send({ ...early, data: { a: 2 } }))).toMatchObject({
+    code: 'command_id_reused',
+    session: { seq: 5 },
+  });
   expect((await api.getSession('s')).seq).toBe(5);
 });
 

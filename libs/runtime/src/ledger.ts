@@ -1,11 +1,12 @@
 import { FORMAT_VERSION, NO_HASH, openRecord, type RecordBody, type RecordedEvent, sealRecord } from '#event-store';
+import { storeWentBack } from './faults.js';
 import type { Parts } from './parts.js';
 import { pagesOf } from './records.js';
 import { isoTime } from './time.js';
 
 /** A small stream that every process folds into memory whole. */
 export class Ledger<Event extends RecordedEvent> {
-  private head = { revision: 0, hash: NO_HASH };
+  private head = { revision: 0, hash: NO_HASH, atMs: 0 };
 
   constructor(
     private readonly parts: Pick<Parts, 'store' | 'now'>,
@@ -21,28 +22,29 @@ export class Ledger<Event extends RecordedEvent> {
         if (record.revision <= this.head.revision) continue;
         const { at, events } = openRecord<RecordBody<unknown, Event>>(record);
         for (const event of events) this.apply(event, at);
-        this.head = { revision: record.revision, hash: record.hash };
+        this.head = { revision: record.revision, hash: record.hash, atMs: Date.parse(at) };
       }
     }
   }
 
   /** Appends what `decide` makes of the latest state, and decides again after a conflict. Returns whether it did. */
   async append(command: string, actor: string | undefined, decide: () => Event | undefined): Promise<boolean> {
+    await this.refresh();
     for (;;) {
-      await this.refresh();
       const event = decide();
       if (!event) return false;
       const record = sealRecord(this.head, {
         v: FORMAT_VERSION,
-        at: isoTime(this.parts.now()),
+        at: isoTime(Math.max(this.parts.now(), this.head.atMs)),
         seq: this.head.revision + 1,
         actor,
         command: { type: command },
         events: [event],
       });
-      if (!(await this.parts.store.append(this.stream, record))) continue;
+      const isAppended = await this.parts.store.append(this.stream, record);
       await this.refresh();
-      return true;
+      if (isAppended) return true;
+      if (this.head.revision < record.revision) throw storeWentBack('Restart this process.');
     }
   }
 }

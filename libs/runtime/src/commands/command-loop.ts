@@ -71,7 +71,7 @@ export class CommandLoop {
       const { revision } = stream;
       const outcome = await this.attempt(stream, request);
       if (!outcome) {
-        await stream.catchUp();
+        await stream.catchUpAfterMiss();
         continue;
       }
       // An answer that appended nothing has had no revision check, so the stream's head is checked instead.
@@ -93,6 +93,12 @@ export class CommandLoop {
         ? view(await this.parts.graphs.of(session), session, Date.parse(record.at))
         : await replay(this.parts, session.id, { seq });
     return outcome;
+  }
+
+  /** Nothing before the session has started. */
+  async viewNow({ session, at }: SessionStream): Promise<View | undefined> {
+    const { graphs, now } = this.parts;
+    return session.status === 'new' ? undefined : view(await graphs.of(session), session, Math.max(now(), at));
   }
 
   /** Nothing if the stream has moved on. */
@@ -142,7 +148,8 @@ export class CommandLoop {
     const detail =
       `The command_id ${quote(command.command_id)} was used in this session for a different ${record.command.type}. ` +
       'Send that command unchanged to get its answer, or give this one a new command_id.';
-    return { events: [], refusal: { code: 'command_id_reused', detail }, duplicate: false };
+    const session = wantsView ? await this.viewNow(stream) : undefined;
+    return { events: [], refusal: { code: 'command_id_reused', detail }, duplicate: false, session };
   }
 
   private async propose(stream: SessionStream, { command, caller }: Request, overruled?: Refusal): Promise<Proposal> {

@@ -1,5 +1,6 @@
 import { BrokenHistory, newSession, type Session } from '#engine';
 import { type EventStore, NO_HASH, openRecord, type StoredRecord } from '#event-store';
+import { storeWentBack } from '../faults.js';
 import { applyRecord, pagesOf, type SessionRecord, sessionStream } from '../records.js';
 
 const BASE_BYTES = 1_000;
@@ -45,6 +46,11 @@ export class SessionStream {
       }
     }
     return this.revision > before;
+  }
+
+  /** For when the store has shown that this copy is behind: by a conflict, or by a record that is gone. */
+  async catchUpAfterMiss(): Promise<void> {
+    if (!(await this.catchUp())) throw storeWentBack('Send the request again, and verify the session.');
   }
 
   /** Moves past a durable record whose events the session already holds. */

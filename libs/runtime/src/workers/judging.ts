@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import type { Hearing, Judge, Message } from '#api';
-import { candidatesFor, type RecordVerdict, type Verdict, view } from '#engine';
+import { candidatesFor, type RecordVerdict, type Verdict } from '#engine';
 import type { ReadModel } from '#read-model';
 import type { Caller } from '../caller.js';
 import type { CommandLoop, Outcome } from '../commands/command-loop.js';
@@ -41,10 +41,14 @@ export class Judging {
   run(readModel: ReadModel): Promise<void> {
     const { now, log } = this.parts;
     const startedAt = now();
-    return repeat('Judging messages', POLL_MS, log, this.signal, () => {
-      const until = Math.max(startedAt, now() - this.judge.deadlineMs);
-      return sweep(readModel, 'input', until, this.signal, (sessionId) => this.judgeAll(sessionId));
-    });
+    return repeat('Judging messages', POLL_MS, log, this.signal, () =>
+      this.judgeUpTo(readModel, Math.max(startedAt, now() - this.judge.deadlineMs)),
+    );
+  }
+
+  /** Judges the waiting messages of each session that has one from `untilMs` or before. */
+  judgeUpTo(readModel: ReadModel, untilMs: number): Promise<void> {
+    return sweep(readModel, 'input', untilMs, this.signal, (sessionId) => this.judgeAll(sessionId));
   }
 
   judgeSoon(sessionId: string): void {
@@ -72,8 +76,7 @@ export class Judging {
     const revision = stream.answered.get(verdictId(input));
     const found = revision === undefined ? undefined : await stream.recordAt(revision);
     if (found) return this.loop.recall(stream, found.record, found.hash, wantsView);
-    const shown = wantsView ? view(await this.parts.graphs.of(session), session, stream.at) : undefined;
-    return { events: [], duplicate: false, session: shown };
+    return { events: [], duplicate: false, session: wantsView ? await this.loop.viewNow(stream) : undefined };
   }
 
   private async judgeAll(sessionId: string): Promise<void> {
@@ -135,7 +138,8 @@ export class Judging {
     const places = stream.messages.filter(({ seq }) => seq <= input.seq).slice(-EARLIER_MESSAGES - 1);
     const earlier: Message[] = [];
     for (const found of await Promise.all(places.map(({ revision }) => stream.recordAt(revision)))) {
-      if (found?.record.command.type !== 'SubmitInput') return undefined;
+      // Only an erasure takes a message away, and it leaves none waiting.
+      if (found?.record.command.type !== 'SubmitInput') return void (await stream.catchUpAfterMiss());
       earlier.push({ seq: found.record.seq, at: found.record.at, text: found.record.command.text });
     }
     const message = earlier.pop();

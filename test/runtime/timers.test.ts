@@ -85,8 +85,8 @@ describe.each(STORES)('on %s', (store) => {
   test('after downtime, timers are taken in the order that they came due', async () => {
     const nested = sketch([
       fork('docs', ['a', 'b'], 'done', timeout('expire', 'P14D', 'X'), timeout('nudge', 'P5D')),
-      step('a', 'docs', timeout('too late', 'P20D'), timeout('chase a', 'P7D')),
-      step('b', 'docs', timeout('waive b', 'P2D', 'docs')),
+      step('a', 'docs', timeout('too-late', 'P20D'), timeout('chase-a', 'P7D')),
+      step('b', 'docs', timeout('waive-b', 'P2D', 'docs')),
       end('done'),
       abort('X'),
     ]);
@@ -95,7 +95,7 @@ describe.each(STORES)('on %s', (store) => {
     for (const branch of ['a', 'b']) await api.send({ type: 'EnterBranch', session_id: 's', branch });
     goToDay(30);
     await tick(runtime);
-    expect(await exitsTaken(api, 's')).toEqual(['waive b', 'nudge', 'chase a', 'expire']);
+    expect(await exitsTaken(api, 's')).toEqual(['waive-b', 'nudge', 'chase-a', 'expire']);
   });
 
   test('a timer from an earlier visit does nothing, though the read model and a cache still have it', async () => {

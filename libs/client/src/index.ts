@@ -5,6 +5,7 @@ import { type ClientOptions, Transport } from './transport.js';
 import { watch } from './watch.js';
 
 export type * from '#api';
+export type { CommandInput, GraphInput, Report, SessionEvent, StorylineInput, View } from '#engine';
 export { Unavailable } from '#api/unavailable';
 export { Refusal } from '#engine/refusal';
 export type { ClientOptions };

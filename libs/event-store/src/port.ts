@@ -1,4 +1,4 @@
-export { StoreUnavailable } from '#database';
+export { StoreUnavailable } from '#database/faults';
 
 /** One command's record. `body` is JSON text, which every store returns character for character. */
 export interface StoredRecord {

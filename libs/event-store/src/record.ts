@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto';
-import { newerFormat } from '#database';
+import { newerFormat } from '#database/faults';
 import type { StoredRecord } from './port.js';
 
-export { newerFormat, UnreadableStore } from '#database';
+export { newerFormat, UnreadableStore } from '#database/faults';
 
 /** The format of a record's body. Every later release must read every earlier format. */
 export const FORMAT_VERSION = 1;

@@ -1,4 +1,6 @@
+import { z } from 'zod';
 import type { Storylines } from '#api';
+import { Count, DEFAULT_LIMITS, Name, parse } from '#engine';
 import { openRuntime, type RuntimeOptions } from './runtime.js';
 
 export type * from '#api';
@@ -10,6 +12,7 @@ export {
   type Report,
   type SessionEvent,
   type StorylineInput,
+  type Verdict,
   type View,
 } from '#engine';
 export { verifyBundle } from './audit/bundle.js';
@@ -26,8 +29,28 @@ export interface EmbeddedStorylines extends Storylines {
   close(): Promise<void>;
 }
 
+const LimitSchema = z.int().min(0).optional();
+const OptionsSchema = z
+  .strictObject({
+    databaseUrl: z.string(),
+    eventStoreUrl: z.string(),
+    roles: z.array(z.string()),
+    actor: Name,
+    limits: z.strictObject(Object.fromEntries(Object.keys(DEFAULT_LIMITS).map((name) => [name, LimitSchema]))),
+    maxQueuedCommands: Count,
+    judge: z.unknown(),
+    log: z.unknown(),
+    onCommand: z.unknown(),
+    now: z.unknown(),
+  })
+  .partial()
+  .extend({ dataDir: z.string().min(1) });
+
 /** Runs Storylines inside this process, projector and timers included. Other processes may share its stores. */
-export async function openStorylines({ roles = [], actor, ...options }: EmbeddedOptions): Promise<EmbeddedStorylines> {
+export async function openStorylines(options: EmbeddedOptions): Promise<EmbeddedStorylines> {
+  // A misspelt databaseUrl would otherwise put the sessions in a local file without a word.
+  parse(OptionsSchema, options);
+  const { roles = [], actor } = options;
   const runtime = await openRuntime(options);
   runtime.startProjector();
   runtime.startWorkers();

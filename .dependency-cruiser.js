@@ -7,7 +7,7 @@ const MAY_IMPORT = {
   'libs/runtime': ['libs/(api|engine|event-store|read-model)'],
   'libs/client': ['libs/(api|engine)'],
   'libs/judge': ['libs/(api|engine)'],
-  'libs/kafka': ['libs/(api|engine|event-store)'],
+  'libs/kafka': ['libs/(api|engine|event-store|runtime)'],
   'libs/mcp': ['libs/(api|engine|runtime)'],
   'libs/service': ['libs/(api|engine|event-store|judge|kafka|runtime)'],
   'apps/command': ['libs'],
@@ -27,13 +27,29 @@ const OURS = inside(['apps', 'libs', 'test', 'tools', 'bench']);
 export default {
   forbidden: [
     ...Object.entries(MAY_IMPORT).map(([folder, allowed]) =>
-      forbid(`${folder} keeps to its imports`, { path: inside([folder]) }, { path: OURS, pathNot: inside([folder, ...allowed]) }),
+      forbid(
+        `${folder} keeps to its imports`,
+        { path: inside([folder]) },
+        { path: OURS, pathNot: inside([folder, ...allowed]) },
+      ),
     ),
-    forbid('imports no other folder', { path: FOLDER, pathNot: inside(Object.keys(MAY_IMPORT)) }, { path: OURS, pathNot: '^$1/' }),
+    forbid(
+      'imports no other folder',
+      { path: FOLDER, pathNot: inside(Object.keys(MAY_IMPORT)) },
+      { path: OURS, pathNot: '^$1/' },
+    ),
     forbid('the engine is pure', { path: '^libs/engine/' }, { path: 'node_modules/', pathNot: ENGINE_PACKAGES }),
     forbid('no Node built-ins', { path: RUNS_IN_BROWSERS }, { dependencyTypes: ['core'] }),
-    forbid('Nest stays at the edge', { path: '^libs/', pathNot: '^libs/(kafka|service)/' }, { path: 'node_modules/@nestjs/' }),
-    forbid('no devDependencies', { pathNot: '^apps/console/' }, { dependencyTypes: ['npm-dev', 'npm-no-pkg'], dependencyTypesNot: ['type-only'] }),
+    forbid(
+      'Nest stays at the edge',
+      { path: '^libs/', pathNot: '^libs/(kafka|service)/' },
+      { path: 'node_modules/@nestjs/' },
+    ),
+    forbid(
+      'no devDependencies',
+      { pathNot: '^apps/console/' },
+      { dependencyTypes: ['npm-dev', 'npm-no-pkg'], dependencyTypesNot: ['type-only'] },
+    ),
     // Types are gone at run time, so only a cycle of values can load in the wrong order.
     forbid('no cycles', {}, { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } }),
     forbid('every import resolves', {}, { couldNotResolve: true }),

@@ -17,16 +17,19 @@ async function restoreEarlierState(runtime) {
 test.each([
   ['a new command', { ...enterBank, command_id: 'c2' }],
   ['a repeated command', enterBank],
-])('when the store is restored under a cached session, %s fails once and then follows the store', async (_, command) => {
-  const { api, runtime } = await testRuntime();
-  await publish(api);
-  await walkVisa(api, 's', 0);
-  await api.send(enterBank);
-  await restoreEarlierState(runtime);
+])(
+  'when the store is restored under a cached session, %s fails once and then follows the store',
+  async (_, command) => {
+    const { api, runtime } = await testRuntime();
+    await publish(api);
+    await walkVisa(api, 's', 0);
+    await api.send(enterBank);
+    await restoreEarlierState(runtime);
 
-  await expect(api.send(command)).rejects.toThrow(Unavailable);
-  expect(await api.send(command)).toMatchObject({ duplicate: false, events: [{ type: 'BranchEntered', seq: 3 }] });
-});
+    await expect(api.send(command)).rejects.toThrow(Unavailable);
+    expect(await api.send(command)).toMatchObject({ duplicate: false, events: [{ type: 'BranchEntered', seq: 3 }] });
+  },
+);
 
 test('when the store is restored under the catalog, a change asks for a restart', async () => {
   const { api, runtime } = await testRuntime();

@@ -9,7 +9,9 @@ const storylines = await openStorylines({ ...options, now: () => nowMs });
 for (let from = 0; from < sessions; from += AT_ONCE) {
   const ids = Array.from({ length: Math.min(AT_ONCE, sessions - from) }, (_, index) => `s${from + index}`);
   await Promise.all(
-    ids.map((session_id) => storylines.send({ type: 'StartSession', storyline: 'wait', session_id }, { minimal: true })),
+    ids.map((session_id) =>
+      storylines.send({ type: 'StartSession', storyline: 'wait', session_id }, { minimal: true }),
+    ),
   );
 }
 console.log('started');

@@ -108,7 +108,7 @@ class Run {
       [80, () => workload.read()],
       [10, () => cluster.run(project)],
       [60, () => cluster.run((process) => project(process).then(() => fireTimers(process)))],
-[30, () => cluster.run(fireTimers)],
+      [30, () => cluster.run(fireTimers)],
       [120, () => (cluster.nowMs += random.below(HOUR_MS))],
       [15, jump],
       [10, () => cluster.run(judgeMessages)],

@@ -22,12 +22,12 @@ test('the same seed gives the same run, and another seed another', async () => {
   expect(other).not.toBe(first);
 });
 
-/** Lets `change` spoil a session's stream each time that the runtime takes it up. */
-function inEveryLane(change: (stream) => void): Bug {
+/** Lets `change` spoil a session's stream each time that one part of the runtime takes it up. */
+function spoiling(part: 'commands' | 'timers', change: (stream) => void): Bug {
   return {
-    runtime({ services: { lanes } }) {
-      const run = lanes.run.bind(lanes);
-      lanes.run = (id, work) => run(id, (stream) => (change(stream), work(stream)));
+    runtime({ services }) {
+      const run = (id, work) => services.lanes.run(id, (stream) => (change(stream), work(stream)));
+      Object.assign(services[part], { lanes: { run } });
     },
   };
 }
@@ -42,9 +42,9 @@ const joinsOneBranchEarly: Bug = {
   },
 };
 
-const forgetsCommandIds = inEveryLane((stream) => stream.answered.clear());
+const forgetsCommandIds = spoiling('commands', (stream) => stream.answered.clear());
 
-const forgetsReminders = inEveryLane(({ session }) => {
+const forgetsReminders = spoiling('timers', ({ session }) => {
   for (const position of [session.root, ...session.branches.values()]) position.takenTimeouts = [];
 });
 

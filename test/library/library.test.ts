@@ -7,14 +7,14 @@ import { readStorylineText } from '#storyline-file';
 import { compile, decide, newSession, validate } from '../../libs/engine/src/public.js';
 import { openStorylines } from '../../libs/runtime/src/public.js';
 import { libraryExamples } from '../../tools/library-examples.js';
-import { startService, type TestService } from '../support/service.js';
+import { spawnService, type TestService } from '../support/service.js';
 import { end, step } from '../support/sketch.js';
 
 let service: TestService;
 let project: string;
 
 beforeAll(async () => {
-  service = await startService();
+  service = await spawnService();
   await service.client.createStoryline(readStorylineText(await readFile('examples/visa.yaml', 'utf8')).storyline!);
   await service.client.publish('visa-docs');
   project = join(service.store.options.dataDir, 'project');

@@ -113,7 +113,7 @@ describe.each(STORES)('the projector on %s', (name) => {
     await until(async () => projector.healthy && (await projector.lagMs()) === 0);
     await expectRowsToEqualReplay(world, reader);
     expect((await reader.queries.statistics('visa')).branches.map(({ completed }) => completed)).toEqual([1, 1, 0]);
-    expect(world.logged).toEqual([{ fault: 'down', message: 'The projector failed' }]);
+    expect(world.logged).toEqual([{ fault: 'down', message: 'The projector failed and will try again' }]);
   });
 
   test('a rebuild that dies leaves the old generation in use, and the next starts afresh', async () => {
@@ -182,6 +182,22 @@ describe('a record that cannot be projected', () => {
     await reader.projector.purge();
     await expectRowsToEqualReplay(world, reader);
   });
+
+  test.each([{ storyline: null }, { subject: { toString: 1 } }, { graph_hash: 'lost' }])(
+    'holds up no other session when it is a start with %j',
+    async (fields) => {
+      const world = await openWorld('sqlite');
+      const { projector, ids } = await world.reader();
+      await world.start('a');
+      const { graphHash } = world.session('a');
+      const data = { storyline: 'visa', version: 1, graph_hash: graphHash, agent_name: '', node: 'bank', ...fields };
+      await world.append('odd', { events: [{ type: 'SessionStarted', data }] });
+      await world.start('b');
+      await projector.catchUp();
+      expect(await ids()).toEqual(['b', 'a']);
+      expect(world.logged).toMatchObject([{ session_id: 'odd' }]);
+    },
+  );
 
   test('stops the projector if it is of a newer format', async () => {
     const world = await openWorld('sqlite');

@@ -150,7 +150,10 @@ test('a step in one branch of a wide fork writes a few rows', async () => {
   const commit = jest.spyOn(readModel, 'commit');
   await world.clear('a', 'passport[7]', 0, 'check');
   await projector.catchUp();
-  expect(commit.mock.calls[0][2]).toMatchObject({ rows: [{}], marks: [['waiting_on passport[7]', 1, -1]] });
+  expect(commit.mock.calls[0][2]).toMatchObject({
+    rows: [{ data: undefined }],
+    marks: [['waiting_on passport[7]', 1, -1]],
+  });
 });
 
 test('a page of events is found by its seq, without reading what comes before', async () => {

@@ -36,7 +36,9 @@ export interface SessionRow extends ListedRow {
 }
 
 /** Times are ms since the epoch. */
-export interface WrittenRow extends SessionRow {
+export interface WrittenRow extends Omit<SessionRow, 'data'> {
+  /** Left out if the row has it already. */
+  data: string | undefined;
   /** When an active session last changed. */
   idleAt: number | null;
   timerAt: number | null;

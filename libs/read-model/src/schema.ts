@@ -18,7 +18,7 @@ export const BLOCK_IDS = 50;
 export const NO_PROGRESS = JSON.stringify({ position: '', serial: 0, records: 0, events: 0 } satisfies Progress);
 
 /** Raise it whenever the tables change, or what the projector puts in them, the engine's snapshot included. */
-const LAYOUT = 1;
+const LAYOUT = 2;
 
 /**
  * Marks are a bitmap index: for each term and each block of neighbouring ids, one bit for each session that has the
@@ -41,7 +41,7 @@ export function schemaFor({ rowKey, bytewiseText, keyOnly }: Dialect): Schema {
       input_at bigint,
       state text NOT NULL,
       tally text NOT NULL,
-      data text NOT NULL,
+      data text,
       UNIQUE (generation, session_id)
     );
     CREATE INDEX ${SESSIONS}_idle ON ${SESSIONS} ((id / ${BLOCK_IDS}), idle_at) WHERE idle_at IS NOT NULL;

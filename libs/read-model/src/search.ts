@@ -6,9 +6,10 @@ const PLACE = `CAST(id % ${BLOCK_IDS} AS integer)`;
 
 const HAS_TERM = `(SELECT bits FROM ${MARKS} WHERE generation = first.generation AND term = ? AND block = first.block)`;
 
+// The `+` drops the column's affinity, with which SQLite would not use an index on an expression.
 const IS_IDLE = `(
   SELECT CAST(sum(CAST(1 AS bigint) << ${PLACE}) AS bigint) FROM ${SESSIONS}
-  WHERE id / ${BLOCK_IDS} = first.block AND idle_at <= ?)`;
+  WHERE id / ${BLOCK_IDS} = +first.block AND idle_at <= ?)`;
 
 /**
  * Walks the blocks of the first term, newest first, and ANDs each with the other filters until a page is full.

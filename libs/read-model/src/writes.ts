@@ -12,7 +12,7 @@ export function writerFor(dialect: Dialect): (generation: number, changes: Chang
     ${dialect.rows('bigint', 'bigint', 'text', 'bigint', 'bigint', 'bigint', 'bigint', 'text', 'text', 'text')}
     ON CONFLICT (id) DO UPDATE SET revision = excluded.revision, idle_at = excluded.idle_at,
       timer_at = excluded.timer_at, input_at = excluded.input_at,
-      state = excluded.state, tally = excluded.tally, data = excluded.data`;
+      state = excluded.state, tally = excluded.tally, data = coalesce(excluded.data, ${SESSIONS}.data)`;
   const addMarks = `
     INSERT INTO ${MARKS} ${dialect.rows('bigint', 'text', 'bigint', 'bigint')}
     ON CONFLICT (generation, term, block) DO UPDATE SET bits = ${MARKS}.bits + excluded.bits`;
@@ -25,7 +25,7 @@ export function writerFor(dialect: Dialect): (generation: number, changes: Chang
   return (generation, { removed, rows, marks, counts }) => {
     const base = generation * GENERATION_IDS;
     const sessions = rows.map(({ serial, sessionId, revision, idleAt, timerAt, inputAt, state, tally, data }) => {
-      return [base + serial, generation, sessionId, revision, idleAt, timerAt, inputAt, state, tally, data];
+      return [base + serial, generation, sessionId, revision, idleAt, timerAt, inputAt, state, tally, data ?? null];
     });
     const blocks = blockChanges(generation, marks);
     const counters = counts.map(([storyline, name, change]): Value[] => {

@@ -24,6 +24,12 @@ export function advance(session: Session, record: SessionRecord): string[] {
       if ((session.status === 'new') !== (event.type === 'SessionStarted') && event.type !== 'SessionErased') {
         throw new BrokenHistory('A session must start once, with its first event.');
       }
+      if (
+        (event.type === 'SessionStarted' || event.type === 'SessionErased') &&
+        typeof event.data.storyline !== 'string'
+      ) {
+        throw new BrokenHistory('An event names no storyline.');
+      }
       evolve(session, event, at, journal);
       if (event.type === 'BranchCompleted') {
         const { branch } = event.data;

@@ -17,22 +17,28 @@ export interface Tracked {
   terms: Terms;
   /** What its past has added to the counters, so that erasing can take it back. */
   tally: Map<string, number>;
+  /** The data that its row holds. Data is never changed in place, so the same object needs no writing. */
+  written: { data: Session['data']; size: number } | undefined;
   /** Of its row, in characters. */
   size: number;
 }
 
 export function untracked(sessionId: string): Tracked {
-  return { session: newSession(sessionId), serial: 0, revision: 0, terms: NO_TERMS, tally: new Map(), size: 0 };
+  const session = newSession(sessionId);
+  return { session, serial: 0, revision: 0, terms: NO_TERMS, tally: new Map(), written: undefined, size: 0 };
 }
 
 export function tracked(row: SessionRow): Tracked {
   const session = sessionOf(row);
-  const tally = new Map(JSON.parse(row.tally) as [string, number][]);
-  return { session, serial: row.serial, revision: row.revision, terms: termsOf(session), tally, size: sizeOf(row) };
-}
-
-function sizeOf({ state, tally, data }: SessionRow): number {
-  return state.length + tally.length + data.length;
+  return {
+    session,
+    serial: row.serial,
+    revision: row.revision,
+    terms: termsOf(session),
+    tally: new Map(JSON.parse(row.tally) as [string, number][]),
+    written: { data: session.data, size: row.data.length },
+    size: row.state.length + row.tally.length + row.data.length,
+  };
 }
 
 /** Works out what a page of the log changes, with each session written once. */
@@ -73,16 +79,17 @@ export class Batch {
     const rows: WrittenRow[] = [];
     for (const entry of this.touched) {
       const { session } = entry;
-      let timerAt: number | null = null;
       try {
-        const graph = session.status === 'active' ? graphs.of(session) : undefined;
-        if (graph) timerAt = soonestTimer(graph instanceof Promise ? await graph : graph, session);
+        const found = session.status === 'active' ? graphs.of(session) : undefined;
+        const graph = found instanceof Promise ? await found : found;
+        const terms = termsOf(session);
+        const row = rowOf(entry, graph);
+        this.mark(entry, session.storyline, terms);
+        rows.push(row);
       } catch (error) {
         if (error instanceof StoreUnavailable) throw error;
         this.noteFault(session, entry.revision, error);
       }
-      this.mark(entry, session.storyline, termsOf(session));
-      rows.push(rowOf(entry, timerAt));
     }
     const counts: Changes['counts'] = [];
     for (const [storyline, counters] of this.counts) {
@@ -98,6 +105,7 @@ export class Batch {
     entry.tally.clear();
     if (entry.serial !== 0) this.removed.push(entry.serial);
     entry.serial = 0;
+    entry.written = undefined;
   }
 
   private mark(entry: Tracked, storyline: string, terms: Terms): void {
@@ -124,24 +132,23 @@ export class Batch {
   }
 }
 
-function soonestTimer(graph: CompiledGraph, session: Session): number | null {
-  const dueAt = waitingTimers(graph, session)[0]?.dueAt;
-  return dueAt === undefined ? null : Math.ceil(dueAt);
-}
-
-function rowOf(entry: Tracked, timerAt: number | null): WrittenRow {
+function rowOf(entry: Tracked, graph: CompiledGraph | undefined): WrittenRow {
   const { session, serial, revision } = entry;
-  const row = {
+  const dueAt = graph && waitingTimers(graph, session)[0]?.dueAt;
+  const state = stateOf(session);
+  const tally = JSON.stringify([...entry.tally]);
+  const data = session.data === entry.written?.data ? undefined : JSON.stringify(session.data);
+  if (data !== undefined) entry.written = { data: session.data, size: data.length };
+  entry.size = state.length + tally.length + entry.written!.size;
+  return {
     serial,
     sessionId: session.id,
     revision,
     idleAt: session.status === 'active' ? session.updatedAt : null,
-    timerAt,
+    timerAt: dueAt === undefined ? null : Math.ceil(dueAt),
     inputAt: session.pendingInputs[0]?.at ?? null,
-    state: stateOf(session),
-    tally: JSON.stringify([...entry.tally]),
-    data: JSON.stringify(session.data),
+    state,
+    tally,
+    data,
   };
-  entry.size = sizeOf(row);
-  return row;
 }

@@ -41,8 +41,7 @@ export class Follower {
     const from = await this.readModel.checkpoint(this.role);
     if (from.stamp !== this.stamp && this.cache.size > 0) this.cache.clear();
     const page = await this.parts.store.readAll(from.progress.position, limit);
-    const hasMoved = page.position !== from.progress.position && from.progress.last !== undefined;
-    if (page.records.length === 0 && !hasMoved) return page.atEnd ? from : undefined;
+    if (page.position === from.progress.position) return page.atEnd ? from : undefined;
 
     const sessions = await this.sessionsOf(page.records, firstIsNew);
     if (!sessions) return this.project(Math.ceil(page.records.length / 4), firstIsNew);
@@ -84,9 +83,10 @@ export class Follower {
   /** Faults are told only now: before the commit, they may have come of rows that another projector had moved on. */
   private settle({ touched, faults }: Batch, { stamp }: Checkpoint): void {
     for (const entry of touched) {
+      const { id, status } = entry.session;
       // The cache takes no new size for a value that it already has.
-      this.cache.delete(entry.session.id);
-      if (entry.session.status === 'active') this.cache.set(entry.session.id, entry, { size: entry.size });
+      this.cache.delete(id);
+      if (status === 'active' && !faults.has(id)) this.cache.set(id, entry, { size: entry.size });
     }
     this.stamp = stamp;
     for (const [id, fault] of faults) {
@@ -96,10 +96,10 @@ export class Follower {
 }
 
 function progressAfter(before: Progress, { records, position }: LogPage, batch: Batch): Progress {
-  const last = records.at(-1) ?? before.last!;
+  const last = records.at(-1) ?? before.last;
   return {
     position,
-    last: { stream: last.stream, revision: last.revision, hash: last.hash },
+    last: last && { stream: last.stream, revision: last.revision, hash: last.hash },
     serial: batch.serial,
     records: before.records + records.length,
     events: before.events + batch.events,

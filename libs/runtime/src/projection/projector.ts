@@ -2,6 +2,7 @@ import { setTimeout as sleep, setImmediate as yieldTurn } from 'node:timers/prom
 import type { Rebuilt } from '#api';
 import { type LogPosition, openRecord, type StoredRecord, UnreadableStore } from '#event-store';
 import type { ReadModel } from '#read-model';
+import { faultFields } from '../faults.js';
 import type { Parts } from '../parts.js';
 import { Follower } from './follower.js';
 import { discardIfForeign } from './provenance.js';
@@ -45,9 +46,13 @@ export class Projector {
         await this.parts.store.waitForAppend(end, signal);
       } catch (error) {
         const { message } = error as Error;
-        if (message !== this.fault) this.parts.log.error({ fault: message }, 'The projector failed');
+        const isNew = message !== this.fault;
         this.fault = message;
-        if (error instanceof UnreadableStore) throw error;
+        if (error instanceof UnreadableStore) {
+          this.parts.log.error({ fault: message }, 'The projector has stopped');
+          throw error;
+        }
+        if (isNew) this.parts.log.warn(faultFields(error), 'The projector failed and will try again');
         // A store that was away may have come back from a backup.
         this.checked = undefined;
         await pause(retryMs);
@@ -107,8 +112,9 @@ export class Projector {
   async lagMs(): Promise<number> {
     await this.trusted();
     const { progress } = await this.readModel.checkpoint('live');
-    const [oldest] = (await this.parts.store.readAll(progress.position, 1)).records;
-    return oldest ? Math.max(1, this.parts.now() - timeOf(oldest) || 0) : 0;
+    const { records, atEnd } = await this.parts.store.readAll(progress.position, 1);
+    if (!records[0]) return atEnd ? 0 : 1;
+    return Math.max(1, this.parts.now() - timeOf(records[0]) || 0);
   }
 
   /** Gives the end of the log if it got there. Callers share a step only while it has not begun. */

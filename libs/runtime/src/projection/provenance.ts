@@ -15,8 +15,8 @@ export async function discardIfForeign({ store, log }: Parts, readModel: ReadMod
   }
 }
 
-async function holds(store: EventStore, { last }: Progress): Promise<boolean> {
-  if (!last) return true;
+async function holds(store: EventStore, { last, position }: Progress): Promise<boolean> {
+  if (!last) return position === '';
   const [found] = await store.read(last.stream, last.revision - 1, 1);
   // A later revision in its place means that the session has been erased since.
   return found !== undefined && (found.revision > last.revision || found.hash === last.hash);

@@ -7,6 +7,7 @@ import { scratchFolder } from './processes.js';
 import { hottestFunctions, profileFlags } from './profile.js';
 
 const TMPFS_MAGIC = 0x01021994;
+const PATIENCE_S = 900;
 const KEPT_VARIABLES = ['PATH', 'HOME', 'TMPDIR', 'XDG_CACHE_HOME', 'JAVA_HOME'];
 
 process.env.TMPDIR ||= '/var/tmp';
@@ -29,6 +30,7 @@ export async function runTrial({ module, profiled, ...settings }, { seconds, pro
   const child = spawn('unshare', [...namespace, 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh', ...node], {
     env: Object.fromEntries(KEPT_VARIABLES.map((name) => [name, process.env[name]])),
     stdio: ['ignore', 2, 2, 'ipc'],
+    timeout: Math.ceil(1000 * (PATIENCE_S + 10 * seconds)),
   });
   const abandon = () => child.kill();
   process.prependOnceListener('exit', abandon);

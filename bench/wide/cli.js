@@ -35,7 +35,7 @@ export function openCli({ folder, serverFlags }) {
     verifyAll: () => onStore('verify', '--all'),
     export: (id, query) => onStore('export', id, ...flagsOf(query)),
     erase: ({ session_id, subject }) => onStore('erase', session_id ?? `--subject=${subject}`, '--yes'),
-    rebuild: () => onStore('rebuild'),
+    rebuild: async () => ({ events: Number(/(\d+) session events/.exec(await onStore('rebuild'))[1]) }),
     pids: descendants,
     close() {},
   };

@@ -72,9 +72,7 @@ function growthCell(through, scenario) {
 
 function rebuildComparisons() {
   const rebuilds = interfaces.map((through) => figureOf(through, REBUILD, sizesOf(REBUILD)[1])).filter((it) => it?.ms);
-  // The CLI gives no count, and every interface rebuilds the same store.
-  const events = rebuilds.find((it) => it.events)?.events;
-  return rebuilds.flatMap(({ through, ms, peakMb }) => {
+  return rebuilds.flatMap(({ through, ms, peakMb, events }) => {
     const work = `Rebuild of ${figure(events)} events, ${INTERFACES[through].title}`;
     const peer = ['written over HTTP', (writing?.perS * VISA_EVENTS) / VISA_COMMANDS];
     return [

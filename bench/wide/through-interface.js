@@ -23,11 +23,13 @@ async function timed(run, api, tracksMemory) {
   // A CLI's process is gone when its call returns, so its memory has to be watched.
   const watchMemory = () => (highestMb = Math.max(highestMb, peakMb(api.pids())));
   const watcher = tracksMemory && setInterval(watchMemory, SAMPLE_MS);
+  const cpuBeforeMs = cpuMs(api.pids());
   const fromMs = monotonicMs();
   const outcome = await run(api).finally(() => clearInterval(watcher));
   const toMs = monotonicMs();
+  const cpu = api.staysUp && { cpuMs: cpuMs(api.pids()) - cpuBeforeMs };
   const memory = tracksMemory && { peakMb: watchMemory(), events: outcome?.events };
-  return { ms: outcome?.ms ?? toMs - fromMs, ...memory, window: [fromMs, toMs] };
+  return { ms: outcome?.ms ?? toMs - fromMs, ...cpu, ...memory, window: [fromMs, toMs] };
 }
 
 /** @param {{ jobs: { work: string, size: number }[] }} settings */

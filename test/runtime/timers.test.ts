@@ -1,8 +1,8 @@
-import { spawn } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
-import { describe, expect, test } from '@jest/globals';
+import { afterAll, describe, expect, test } from '@jest/globals';
 import type { Storylines } from '#api';
 import { type Runtime, sessionEvents } from '#runtime';
 import { publish, testRuntime } from '../support/runtime.js';
@@ -114,6 +114,10 @@ describe.each(STORES)('on %s', (store) => {
   });
 });
 
+const children: ChildProcess[] = [];
+const killChildren = () => children.forEach((child) => child.kill('SIGKILL'));
+afterAll(killChildren);
+
 test(
   `${WAITING_TIMERS} waiting timers survive kill -9, also halfway through the firing, and each fires once`,
   async () => {
@@ -134,21 +138,27 @@ test(
       }
     }
 
-    async function runThenKill(day: number, sessions: number, untilFired: number) {
-      const args = [store.options, START_MS + day * DAY_MS, sessions].map((each) => JSON.stringify(each));
-      const child = spawn(process.execPath, [program, ...args], { stdio: ['ignore', 'pipe', 'inherit'] });
-      const exit = once(child, 'exit');
-      await Promise.race([once(child.stdout, 'data'), exit]);
-      while (fired.size < untilFired && child.exitCode === null) await sleep(2).then(readLog);
-      child.kill('SIGKILL');
-      expect(await exit).toEqual([null, 'SIGKILL']);
-      await readLog();
+    async function run(day: number, plan: object = {}) {
+      const argument = JSON.stringify({ options: store.options, nowMs: START_MS + day * DAY_MS, ...plan });
+      const child = spawn(process.execPath, [program, argument], { stdio: 'inherit' });
+      children.push(child);
+      expect(await once(child, 'exit')).toEqual([null, 'SIGKILL']);
     }
 
-    await runThenKill(0, WAITING_TIMERS, 0);
+    await run(0, { sessions: WAITING_TIMERS, dieAtAppend: WAITING_TIMERS });
+    await readLog();
     expect(firings).toBe(0);
-    await runThenKill(4, 0, WAITING_TIMERS / 2);
-    await Promise.all([runThenKill(4, 0, WAITING_TIMERS), runThenKill(4, 0, WAITING_TIMERS)]);
+
+    await run(4, { dieAtAppend: WAITING_TIMERS / 2 });
+    await readLog();
+    expect(firings).toBeGreaterThanOrEqual(WAITING_TIMERS / 2);
+    expect(firings).toBeLessThan(WAITING_TIMERS);
+
+    const both = Promise.all([run(4), run(4)]);
+    while (fired.size < WAITING_TIMERS) await Promise.race([both, sleep(50).then(readLog)]);
+    killChildren();
+    await both;
+    await readLog();
     expect([fired.size, firings]).toEqual([WAITING_TIMERS, WAITING_TIMERS]);
   },
   60_000 + 5 * WAITING_TIMERS,

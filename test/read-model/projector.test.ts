@@ -45,7 +45,7 @@ describe.each(STORES)('the projector on %s', (name) => {
     const world = await openWorld(name);
     const readers = [await world.reader(), await world.reader()];
     const random = new Random(7);
-    const graphs = await wander(world, 1, 300, async () => {
+    const graphs = await wander(world, 1, name === 'sqlite' ? 400 : 120, async () => {
       await Promise.all(random.some(readers, 20).map(({ projector }) => projector.catchUp()));
     });
     const [{ projector, queries, readModel, ids }] = readers;

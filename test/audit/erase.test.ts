@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
-import { StoreUnavailable } from '#event-store';
+import { chainHash, StoreUnavailable } from '#event-store';
 import { answerOf, collect, OPERATOR, publish, testRuntime, walkVisa } from '../support/runtime.js';
 import { STORES } from '../support/stores.js';
 
@@ -92,4 +92,14 @@ test('no byte of an erased session stays in the data folder, among many that are
   expect(erased).toHaveLength(60);
   expect(holders()).toEqual([]);
   expect((await collect(api.verifyAll())).filter(({ ok }) => ok)).toHaveLength(300);
+});
+
+test('a session with a damaged record can still be erased', async () => {
+  const { api, runtime } = await testRuntime();
+  await publish(api);
+  await walkVisa(api, 's', 0, PRIVATE);
+  await runtime.store.append('session-s', { revision: 2, body: `{"${MARKER}`, hash: chainHash('', '') });
+  await api.erase({ session_id: 's' });
+  expect(await api.verify('s')).toMatchObject({ ok: true, erased: true, seq: 3 });
+  expect(JSON.stringify(await runtime.store.readAll('', 1_000))).not.toContain(MARKER);
 });

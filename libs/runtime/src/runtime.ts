@@ -50,7 +50,8 @@ export class Runtime {
     const { projector, erasure, parts } = this.services;
     const { signal } = this.stopping;
     this.running.push(
-      projector.run(signal),
+      // It has logged why it stopped, and `health` tells it from then on.
+      projector.run(signal).catch(() => undefined),
       repeat('Finishing erasures', ERASURE_POLL_MS, parts.log, signal, () => erasure.finish()),
     );
   }

@@ -1,13 +1,12 @@
-import { type EventData, sessionNotFound } from '#engine';
-import { FORMAT_VERSION, openRecord, sealRecord, type StoredRecord } from '#event-store';
+import { sessionNotFound } from '#engine';
 import type { Caller } from '../caller.js';
 import type { SessionLanes } from '../commands/session-lanes.js';
 import { Ledger } from '../ledger.js';
 import type { Parts } from '../parts.js';
 import type { Projector } from '../projection/projector.js';
 import type { SessionQueries } from '../queries/session-queries.js';
-import { pagesOf, type SessionRecord, sessionStream } from '../records.js';
-import { isoTime } from '../time.js';
+import { sessionStream } from '../records.js';
+import { appendTombstone } from './tombstone.js';
 
 type ErasureEvent =
   | { type: 'ErasureBegun'; data: { session_ids: string[]; actor?: string } }
@@ -66,7 +65,7 @@ export class Erasure {
     const begun = [...this.unfinished];
     if (begun.length === 0) return;
     for (const [sessionId, actor] of begun) {
-      await this.parts.store.truncate(sessionStream(sessionId), await this.bury(sessionId, actor));
+      await this.parts.store.truncate(sessionStream(sessionId), await appendTombstone(this.parts, sessionId, actor));
       // Reading the tombstone replaces the content in this process's cache.
       await this.lanes.run(sessionId, (stream) => stream.catchUp());
     }
@@ -78,38 +77,5 @@ export class Erasure {
   private async erase(session_ids: string[], { name: actor }: Caller): Promise<void> {
     await this.ledger.append('Erase', actor, () => ({ type: 'ErasureBegun', data: { session_ids, actor } }));
     await this.finish();
-  }
-
-  /** Appends the tombstone unless it is there, and returns its revision. It replays nothing, so a damaged session goes too. */
-  private async bury(sessionId: string, actor: string | undefined): Promise<number> {
-    const { store, now } = this.parts;
-    const stream = sessionStream(sessionId);
-    let last: StoredRecord | undefined;
-    let start: EventData<'SessionStarted'> | undefined;
-    for (;;) {
-      for await (const page of pagesOf(store, stream, last?.revision)) {
-        last = page.at(-1);
-        for (const stored of page) {
-          const event = start ? undefined : openRecord<SessionRecord>(stored).events[0];
-          if (event?.type === 'SessionStarted') start = event.data;
-        }
-      }
-      if (!last) return 0;
-      const { command, seq, events, at } = openRecord<SessionRecord>(last);
-      if (command.type === 'EraseSession') return last.revision;
-      const { storyline = '', version = 0, agent_name = '' } = start ?? {};
-      const data = { last_seq: seq + events.length - 1, last_hash: last.hash, storyline, version, agent_name };
-      const record: SessionRecord = {
-        v: FORMAT_VERSION,
-        at: isoTime(Math.max(now(), Date.parse(at))),
-        seq: data.last_seq + 1,
-        storyline: start?.storyline,
-        actor,
-        command: { type: 'EraseSession', session_id: sessionId, command_id: '#erase' },
-        events: [{ type: 'SessionErased', data }],
-      };
-      const tombstone = sealRecord(last, record);
-      if (await store.append(stream, tombstone)) return tombstone.revision;
-    }
   }
 }

@@ -6,13 +6,7 @@ import { VALIDATION_CASES, VISA_GRAPH } from '../support/cases.js';
 import { Random, randomGraph } from '../support/random-storyline.js';
 import { end, fork, leave, sketch, step } from '../support/sketch.js';
 import { smallGraph } from '../support/small-graph.js';
-
-// Browsers have it, and Node does from version 21.
-(Map as any).groupBy ??= (items: any[], keyOf: any) =>
-  items.reduce(
-    (groups, item, at) => groups.set(keyOf(item, at), [...(groups.get(keyOf(item, at)) ?? []), item]),
-    new Map(),
-  );
+import './group-by.js';
 
 const draw = (graph: Graph) => drawingOf(outlineOf(graph));
 const overlap = (a: any, b: any) =>
@@ -83,6 +77,13 @@ test('a nested fork lies in its outer frame, and a way out of a fork starts on t
   expect(escapes.map(({ arrow, points }) => [arrow.edges[0].target?.key, points[0]!.y])).toEqual([
     ['talk', frames[0]!.y + frames[0]!.height],
   ]);
+});
+
+test('an arrow too long to follow ends in a stand-in for its target', () => {
+  const steps = Array.from({ length: 200 }, (_, at) => step(`n${at}`, `n${at + 1}`, 'quit'));
+  const { boxes } = draw(sketch([...steps, end('n200'), end('quit')]));
+  const standIns = boxes.flatMap((box) => (box.kind === 'jump' ? box.edge.target!.key : []));
+  expect(standIns).toEqual(Array(194).fill('quit'));
 });
 
 test('a fork of 1,000 branches wraps into rows', () => {

@@ -104,13 +104,45 @@ test('author, repair, publish, run to the join beside a second client, scrub bac
   expect(readFileSync(await download.path(), 'utf8')).toContain('Funds suffice');
 }, 120_000);
 
+test('an edit is saved as the next version, errors and all, and an older version can be published again', async () => {
+  await publishGraph(service.client, 'short', sketch([step('a', 'z'), end('z')]));
+  await publishGraph(service.client, 'short', sketch([step('a', 'b'), step('b', 'z'), end('z')]));
+  const page = await open(`${service.url}/storylines/short/edit`);
+  const source = page.getByLabel('Storyline, as YAML or JSON');
+  await source.fill((await source.inputValue()).replace('to_node_key: z', 'to_node_key: nowhere'));
+  await button(page, 'Save draft').click();
+  await page.waitForURL(/short\?version=3$/);
+  await shows(region(page, 'Graph'), 'nowhere?');
+  expect(await button(page, 'Publish').isDisabled()).toBe(true);
+  await page.getByRole('link', { name: /^v1/ }).click();
+  await button(page, 'Roll back to v1').click();
+  await button(page, 'Start a session').waitFor();
+  expect(await service.client.getStoryline('short')).toMatchObject({ latest_version: 3, published_version: 1 });
+});
+
+test('a command whose answer was lost acts once when its button is pressed again', async () => {
+  const page = await open(`${service.url}/storylines/visa`);
+  const started = new Set<string>();
+  await page.route('**/v1/commands', async (route) => {
+    started.add((await (await route.fetch()).json()).session_id);
+    await route.abort();
+  });
+  await button(page, 'Start a session').click();
+  await confirm(page, 'Start');
+  await shows(page.getByRole('alert'), 'No answer');
+  await page.unrouteAll();
+  await confirm(page, 'Start');
+  await page.waitForURL(/sessions/);
+  expect([...started]).toEqual([page.url().split('/').at(-1)]);
+});
+
 test('on a phone: guards, roles, deadlines and a quorum; set data, reopen and cancel', async () => {
   await service.client.createStoryline(readStorylineText(example('family-visa.yaml')).storyline!);
   await service.client.publish('family-visa');
   await start('family', 'family-visa', { data: { purpose: 'visit', travellers: { anna: {} } } });
   const page = await open(`${service.url}/sessions/family`, { viewport: { width: 375, height: 720 } });
   const now = region(page, 'Tasks and options');
-  await shows(now, 'remind reminds in 3 d');
+  await shows(now, 'remind in 3 d');
   await button(page, 'Enter Proof of address').click();
   await shows(now.locator('[data-branch="address"]'), '0 of 2');
   await button(page, 'Enter Passport (anna)').click();

@@ -58,6 +58,17 @@ export function exitPrompt(session_id: string, option: Option): Prompt {
     confirm: 'Take exit',
     body: (
       <>
+        {command.type === 'TakeExit' && (
+          <p>
+            From <code>{command.node}</code>
+            {command.branch && (
+              <>
+                {' '}
+                in the branch <code>{command.branch}</code>
+              </>
+            )}
+          </p>
+        )}
         {ai_criteria && <p className="prose muted">{ai_criteria}</p>}
         {when && (
           <p>

@@ -38,8 +38,13 @@ function Stays({ node }: { node: GraphNode }): ReactNode {
   );
 }
 
-function Entry({ node }: { node: GraphNode }): ReactNode {
-  return node.definition.flags?.is_entry && <span className="entry">Start</span>;
+function Tags({ node: { key, definition } }: { node: GraphNode }): ReactNode {
+  return (
+    <>
+      {definition.title && <code className="clip">{key}</code>}
+      {definition.flags?.is_entry && <span className="entry">Start</span>}
+    </>
+  );
 }
 
 function NodeBox({ node }: { node: GraphNode }): ReactNode {
@@ -51,11 +56,10 @@ function NodeBox({ node }: { node: GraphNode }): ReactNode {
         {node.role === 'terminal' &&
           (aborts ? <OctagonX role="img" aria-label="Aborts:" /> : <Flag role="img" aria-label="Ends:" />)}
         <b className={hasLongTitle(node) ? 'two-lines' : 'clip'}>{nodeTitle(node)}</b>
-        <MarkIcon {...mark} />
       </span>
       <span className="row">
-        <code className="clip">{node.key}</code>
-        <Entry node={node} />
+        <Tags node={node} />
+        <MarkIcon {...mark} />
       </span>
       <Stays node={node} />
     </button>
@@ -68,8 +72,7 @@ function ForkBar({ node }: { node: GraphNode }): ReactNode {
     <button className="box bar" data-node={node.key} title={nodeTitle(node)} {...marked(mark)}>
       <Split role="img" aria-label="Fork:" />
       <b className="clip">{nodeTitle(node)}</b>
-      <code className="clip">{node.key}</code>
-      <Entry node={node} />
+      <Tags node={node} />
       <Stays node={node} />
       <MarkIcon {...mark} />
     </button>

@@ -1,26 +1,27 @@
-import { Panel, ReactFlow, ReactFlowProvider, useReactFlow, ViewportPortal } from '@xyflow/react';
-import { Maximize, Minus, Plus } from 'lucide-react';
-import { useEffect, useEffectEvent, useMemo, useRef, useState, type KeyboardEvent, type ReactNode } from 'react';
+import { Panel, ReactFlow, ReactFlowProvider, useViewportStore, ViewportPortal } from '@xyflow/react';
+import { useMemo, useState, type FocusEvent, type KeyboardEvent, type ReactNode } from 'react';
 import { outlineOf, type Graph } from '#engine';
 import { Boundary } from '../ui/Boundary.js';
 import { FlowBox, type FlowNode } from './Boxes.js';
-import { isInView, LEAST_ZOOM, legibleView, wholeView } from './camera.js';
-import { nodeTitle } from './captions.js';
-import type { Size } from './lane.js';
+import { LEAST_ZOOM } from './camera.js';
+import { GraphTools } from './GraphTools.js';
 import { drawingOf, type Box } from './layout.js';
 import { Lines } from './Lines.js';
 import { NodeCard } from './NodeCard.js';
 import { OverlayContext, type Overlay } from './overlay.js';
+import { useCamera, type Subjects } from './useCamera.js';
 
-interface Props {
+interface Props extends Subjects {
   graph: Graph;
   overlay: Overlay;
-  /** The key of a node to keep in view. */
-  follow?: string;
+  /** The wheel scrolls the page, and does not zoom. */
+  letsPageScroll?: boolean;
 }
 
 const NODE_TYPES = { box: FlowBox };
 const MOST_BOXES_DRAWN_UNSEEN = 300;
+/** Below this zoom a large graph leaves out its labels, which are two thirds of its boxes and cannot be read. */
+const LEAST_LABELLED_ZOOM = 0.3;
 const PAN_STEPS: Record<string, [x: number, y: number]> = {
   ArrowLeft: [80, 0],
   ArrowRight: [-80, 0],
@@ -28,6 +29,7 @@ const PAN_STEPS: Record<string, [x: number, y: number]> = {
   ArrowDown: [0, -80],
 };
 
+/** React Flow must mount a node to measure it and find its handles, unless it is given both. */
 function flowNode(box: Box): FlowNode {
   const { id, x, y, width, height } = box;
   return {
@@ -42,86 +44,52 @@ function flowNode(box: Box): FlowNode {
   };
 }
 
-function Canvas({ graph, overlay, follow }: Props): ReactNode {
-  const flow = useReactFlow();
-  const element = useRef<HTMLDivElement>(null);
+function Canvas({ graph, overlay, letsPageScroll, ...subjects }: Props): ReactNode {
   const outline = useMemo(() => outlineOf(graph), [graph]);
   const drawing = useMemo(() => drawingOf(outline), [outline]);
-  const nodes = useMemo(() => drawing.boxes.map(flowNode), [drawing]);
+  const camera = useCamera(drawing, subjects);
   const [chosenKey, choose] = useState('');
   const chosen = outline.byKey.get(chosenKey);
-  const hasMoved = useRef(false);
+  const isLarge = drawing.boxes.length > MOST_BOXES_DRAWN_UNSEEN;
+  const isFar = useViewportStore(({ transform }) => isLarge && transform[2] < LEAST_LABELLED_ZOOM);
+  const plainNodes = useMemo(
+    () => drawing.boxes.filter(({ kind }) => !isFar || kind !== 'label').map(flowNode),
+    [drawing, isFar],
+  );
+  const nodes = useMemo(
+    () => plainNodes.map((node) => (node.id === chosen?.path ? { ...node, className: 'chosen' } : node)),
+    [plainNodes, chosen],
+  );
 
-  const canvas = (): Size => element.current?.getBoundingClientRect() ?? drawing;
-  const boxOf = (key?: string): Box | undefined => drawing.boxes.find((box) => 'node' in box && box.node.key === key);
-  const show = (key?: string): void => {
-    const box = boxOf(key);
-    if (!box || isInView(box, flow.getViewport(), canvas())) return;
-    void flow.setViewport(legibleView(drawing, box, canvas()));
+  const goTo = (key = ''): void => {
+    choose(key);
+    camera.show(key);
   };
-  const frame = useEffectEvent(() => {
-    if (!hasMoved.current) void flow.setViewport(legibleView(drawing, boxOf(follow) ?? drawing.boxes[0], canvas()));
-  });
-  const showFollowed = useEffectEvent(() => show(follow));
-
-  useEffect(() => {
-    if (!flow.viewportInitialized || !element.current) return;
-    const observer = new ResizeObserver(() => frame());
-    observer.observe(element.current);
-    return () => observer.disconnect();
-  }, [drawing, flow.viewportInitialized]);
-  useEffect(() => showFollowed(), [follow]);
-
+  const onBoxClick = (box: Box): void => {
+    if (box.kind === 'jump') goTo(box.edge.target?.key);
+    else choose(box.kind === 'label' ? box.arrow.edges[0].owner.key : box.node.key);
+  };
+  const onFocus = ({ target }: FocusEvent<HTMLElement>): void => {
+    if (target.dataset.node && target.matches(':focus-visible')) camera.show(target.dataset.node);
+  };
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.key === 'Escape') choose('');
     const step = PAN_STEPS[event.key];
-    if (!step || (event.target as Element).closest('select, .node-card')) return;
+    if (!step || event.altKey || (event.target as Element).closest('select, .node-card')) return;
     event.preventDefault();
-    const { x, y, zoom } = flow.getViewport();
-    void flow.setViewport({ x: x + step[0], y: y + step[1], zoom });
+    camera.pan(...step);
   };
-  const choices = useMemo(
-    () =>
-      [...outline.byKey.values()].reverse().map((node) => (
-        <option key={node.key} value={node.key}>
-          {nodeTitle(node)}
-        </option>
-      )),
-    [outline],
-  );
 
   return (
     <div
       className="graph"
       role="region"
       aria-label="Graph"
-      ref={element}
+      ref={camera.element}
       onKeyDown={onKeyDown}
-      onFocus={({ target }) => target.matches(':focus-visible') && target.dataset.node && show(target.dataset.node)}
+      onFocus={onFocus}
     >
-      <div className="graph-tools">
-        <select
-          aria-label="Go to a node"
-          value={chosen?.key ?? ''}
-          onChange={({ target: { value } }) => [choose, show].forEach((act) => act(value))}
-        >
-          <option value="">Go to a node…</option>
-          {choices}
-        </select>
-        <button className="icon" aria-label="Zoom in" onClick={() => void flow.zoomIn()}>
-          <Plus />
-        </button>
-        <button className="icon" aria-label="Zoom out" onClick={() => void flow.zoomOut()}>
-          <Minus />
-        </button>
-        <button
-          className="icon"
-          aria-label="Show all"
-          onClick={() => void flow.setViewport(wholeView(drawing, canvas()))}
-        >
-          <Maximize />
-        </button>
-      </div>
+      <GraphTools outline={outline} camera={camera} chosenKey={chosen?.key ?? ''} onGoTo={goTo} />
       <OverlayContext value={overlay}>
         <ReactFlow
           nodes={nodes}
@@ -133,9 +101,10 @@ function Canvas({ graph, overlay, follow }: Props): ReactNode {
           elementsSelectable={false}
           disableKeyboardA11y
           panActivationKeyCode={null}
-          onlyRenderVisibleElements={nodes.length > MOST_BOXES_DRAWN_UNSEEN}
-          onMove={(event) => (hasMoved.current ||= event !== null)}
-          onNodeClick={(_, { data: { box } }) => choose('node' in box ? box.node.key : '')}
+          preventScrolling={!letsPageScroll}
+          onlyRenderVisibleElements={isLarge}
+          onMove={(byHand) => byHand && camera.handOver()}
+          onNodeClick={(_, { data }) => onBoxClick(data.box)}
           onPaneClick={() => choose('')}
         >
           <ViewportPortal>

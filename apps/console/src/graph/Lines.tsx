@@ -1,5 +1,5 @@
 import { memo, use, type ReactNode } from 'react';
-import type { Point } from './lane.js';
+import type { Point } from './lane-layout.js';
 import type { Drawing, Line } from './layout.js';
 import { OverlayContext } from './overlay.js';
 

@@ -1,5 +1,5 @@
 import { getViewportForBounds, type Viewport } from '@xyflow/react';
-import type { Rect, Size } from './lane.js';
+import type { Rect, Size } from './lane-layout.js';
 
 export const LEAST_ZOOM = 0.04;
 const LEAST_LEGIBLE_ZOOM = 0.5;
@@ -18,7 +18,7 @@ export function legibleView(drawing: Size, subject: Rect | undefined, canvas: Si
   const offset = (start: number, length: number, total: number, room: number, margin: number): number => {
     const slack = room - total * CLOSE_ZOOM;
     const centred = room / 2 - (start + Math.min(length, room) / 2) * CLOSE_ZOOM;
-    return slack > 0 ? slack / 2 : Math.min(Math.max(centred, slack - margin), margin);
+    return slack > 2 * margin ? slack / 2 : Math.min(Math.max(centred, slack - MARGIN), margin);
   };
   return {
     x: offset(subject.x, subject.width, drawing.width, canvas.width, MARGIN),

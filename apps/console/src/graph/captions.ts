@@ -7,7 +7,7 @@ export function nodeTitle({ definition, key }: GraphNode): string {
 
 /** Whether the title gets a second line in its box. */
 export function hasLongTitle(node: GraphNode): boolean {
-  return nodeTitle(node).length > 20;
+  return nodeTitle(node).length > (node.role === 'terminal' ? 18 : 21);
 }
 
 export function edgeName(edge: Edge): string {
@@ -18,7 +18,9 @@ export function edgeName(edge: Edge): string {
 export function edgeTerms(edge: Edge): string[] {
   if (edge.effect === 'branch') {
     const { for_each, when, auto_enter } = edge.definition;
-    return [for_each && `for each of ${for_each}`, when && `if ${when}`, auto_enter && 'enters itself'].filter(isText);
+    return [for_each && `for each of ${for_each}`, when && `if ${when}`, auto_enter && 'entered at once'].filter(
+      isText,
+    );
   }
   const { kind, when, after, roles, redo } = edge.definition;
   return [

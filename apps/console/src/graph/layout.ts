@@ -1,7 +1,8 @@
 import type { Edge, GraphNode, Outline } from '#engine';
 import { arrowCaption, hasLongTitle, jumpCaption, stayCaption } from './captions.js';
-import { BOTTOM, layOutLane, TOP, type LaneLayout, type Point, type Rect, type Size } from './lane.js';
-import { FORK_BAR, JOIN_BAR, lanesOf, scopesOf, type Arrow, type Item, type Scope, type Scopes } from './scopes.js';
+import { BOTTOM, layOutLane, TOP, type LaneLayout, type Point, type Rect, type Size } from './lane-layout.js';
+import { lanesOf } from './lanes.js';
+import { FORK_BAR, JOIN_BAR, scopesOf, type Arrow, type Item, type Scope, type Scopes } from './scopes.js';
 
 export type Box = Rect & { id: string } & (
     { kind: 'node' | 'fork' | 'join'; node: GraphNode } | { kind: 'jump'; edge: Edge } | { kind: 'label'; arrow: Arrow }

@@ -97,27 +97,3 @@ export function scopesOf(outline: Outline): Scopes {
   for (const scope of scopes.values()) scope.arrows = bundled(scope.arrows);
   return scopes;
 }
-
-/** Splits a scope into the parts that touch only at the bars, in the order of the fork's branches. */
-export function lanesOf({ items, arrows }: Scope): Scope[] {
-  const neighbours = new Map(items.map(({ id }) => [id, [] as string[]]));
-  for (const { from, to } of arrows) {
-    if (from === FORK_BAR || to === JOIN_BAR) continue;
-    neighbours.get(from)?.push(to);
-    neighbours.get(to)?.push(from);
-  }
-  const laneOf = new Map<string, Scope>();
-  const firstNodes = arrows.filter(({ from }) => from === FORK_BAR).map(({ to }) => to);
-  for (const start of [...firstNodes, ...neighbours.keys()]) {
-    if (laneOf.has(start)) continue;
-    const lane: Scope = { items: [], arrows: [] };
-    const reached = new Set([start]);
-    for (const id of reached) {
-      laneOf.set(id, lane);
-      for (const next of neighbours.get(id) ?? []) reached.add(next);
-    }
-  }
-  for (const item of items) laneOf.get(item.id)?.items.push(item);
-  for (const arrow of arrows) laneOf.get(arrow.from === FORK_BAR ? arrow.to : arrow.from)?.arrows.push(arrow);
-  return [...new Set(laneOf.values())];
-}

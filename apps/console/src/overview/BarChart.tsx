@@ -13,8 +13,8 @@ export interface Bar {
 
 /** Longest first. Every bar has its figure beside it, so the chart also reads as a list. */
 export function BarChart(props: { title: string; about: string; empty: string; bars: Bar[] }): ReactNode {
-  const bars = props.bars.filter(({ value }) => value > 0).sort((a, b) => b.value - a.value);
-  const longest = Math.max(...bars.map(({ value, reach = value }) => reach));
+  const bars = props.bars.toSorted((a, b) => b.value - a.value);
+  const longest = Math.max(1, ...bars.map(({ value, reach = value }) => reach));
   const width = (value: number): object => ({ width: `${(100 * value) / longest}%` });
   return (
     <section className="card chart" aria-label={props.title}>

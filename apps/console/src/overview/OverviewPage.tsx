@@ -11,6 +11,7 @@ import { PageHead } from '../ui/PageHead.js';
 import { StateIcon } from '../ui/State.js';
 import { BarChart } from './BarChart.js';
 import { statisticsQuery } from './statistics.js';
+import { WaitingGraph } from './WaitingGraph.js';
 
 function Tiles({ statistics: { storyline, sessions, lag_ms } }: { statistics: Statistics }): ReactNode {
   return (
@@ -52,22 +53,26 @@ function Charts({ statistics }: { statistics: Statistics }): ReactNode {
         title="Branches that sessions wait on"
         about="Active sessions in which the branch is pending or active."
         empty="No session waits on a branch."
-        bars={branches.map(({ branch, waiting }) => ({
-          name: branch,
-          value: waiting,
-          text: count(waiting),
-          href: paths.sessions({ storyline, waiting_on: branch }),
-        }))}
+        bars={branches
+          .filter(({ waiting }) => waiting > 0)
+          .map(({ branch, waiting }) => ({
+            name: branch,
+            value: waiting,
+            text: count(waiting),
+            href: paths.sessions({ storyline, waiting_on: branch }),
+          }))}
       />
       <BarChart
         title="Branches that hold joins up"
         about="Joins for which the branch was the last to complete."
         empty="No join has fired yet."
-        bars={branches.map(({ branch, finished_last }) => ({
-          name: branch,
-          value: finished_last,
-          text: count(finished_last),
-        }))}
+        bars={branches
+          .filter(({ finished_last }) => finished_last > 0)
+          .map(({ branch, finished_last }) => ({
+            name: branch,
+            value: finished_last,
+            text: count(finished_last),
+          }))}
       />
       <BarChart
         title="Where sessions stand"
@@ -84,12 +89,14 @@ function Charts({ statistics }: { statistics: Statistics }): ReactNode {
         title="How long branches take"
         about="From entered to completed: the median, and the 95th percentile as a line."
         empty="No branch has been completed yet."
-        bars={branches.map(({ branch, median_ms, p95_ms }) => ({
-          name: branch,
-          value: median_ms ?? 0,
-          reach: p95_ms ?? 0,
-          text: `${duration(median_ms ?? 0)} / ${duration(p95_ms ?? 0)}`,
-        }))}
+        bars={branches
+          .filter(({ median_ms }) => median_ms !== null)
+          .map(({ branch, median_ms, p95_ms }) => ({
+            name: branch,
+            value: median_ms ?? 0,
+            reach: p95_ms ?? 0,
+            text: `${duration(median_ms ?? 0)} / ${duration(p95_ms ?? 0)}`,
+          }))}
       />
     </div>
   );
@@ -98,6 +105,8 @@ function Charts({ statistics }: { statistics: Statistics }): ReactNode {
 function Overview({ storylines, chosen }: { storylines: StorylineSummary[]; chosen: string }): ReactNode {
   const [, navigate] = useLocation();
   const query = useQuery(statisticsQuery(chosen));
+  const summary = storylines.find(({ key }) => key === chosen);
+  const version = summary?.published_version ?? summary?.latest_version;
   return (
     <>
       <PageHead title="Overview">
@@ -109,7 +118,7 @@ function Overview({ storylines, chosen }: { storylines: StorylineSummary[]; chos
           ))}
         </select>
         <Link className="button" href={paths.storyline(chosen)}>
-          See its graph
+          Open
         </Link>
       </PageHead>
       <Loaded query={query} what="the figures" instead={<Link href={paths.storylines}>See all storylines</Link>}>
@@ -117,6 +126,7 @@ function Overview({ storylines, chosen }: { storylines: StorylineSummary[]; chos
           <>
             <Tiles statistics={statistics} />
             <Charts statistics={statistics} />
+            {version && <WaitingGraph key={chosen} statistics={statistics} version={version} />}
           </>
         )}
       </Loaded>

@@ -47,14 +47,21 @@ function ExitButton({ option }: { option: Option }): ReactNode {
 
 function Deadlines({ branch }: { branch: string | null }): ReactNode {
   const { deadlines, pastAt } = use(PositionsContext);
-  return deadlines.get(branch)?.map(({ exit, to, due_at }) => (
-    <p key={exit} className="row muted">
-      <Clock aria-hidden />
-      <span>
-        <b>{exit}</b> {to === null ? 'reminds' : `goes to ${to}`} <RelativeTime at={due_at} from={pastAt} />
-      </span>
-    </p>
-  ));
+  const due = deadlines.get(branch);
+  return (
+    due && (
+      <ul className="facts" aria-label="Deadlines">
+        {due.map(({ exit, to, due_at }) => (
+          <li key={exit} className="row" title={to === null ? 'A reminder' : `Goes to ${to}`}>
+            <Clock aria-hidden />
+            <span>
+              <b>{exit}</b> <RelativeTime at={due_at} from={pastAt} />
+            </span>
+          </li>
+        ))}
+      </ul>
+    )
+  );
 }
 
 function BranchRow({ branch, label, status, visit }: ForkView['branches'][number] & { visit?: number }): ReactNode {
@@ -133,12 +140,12 @@ function Position({ branch }: { branch: string | null }): ReactNode {
         <div className="notice" data-state="warning">
           <TriangleAlert aria-hidden />
           <p>
-            The rule <b>{stay.held_by.exit}</b> waits for data. {stay.held_by.error}
+            The rule <b>{stay.held_by.exit}</b> cannot be evaluated yet: {stay.held_by.error}
           </p>
         </div>
       )}
-      {'branches' in stay && <Branches fork={stay} />}
       <Deadlines branch={branch} />
+      {'branches' in stay && <Branches fork={stay} />}
       {exits.length > 0 && (
         <div className="actions options">
           {exits.map((option, index) => (

@@ -1,14 +1,16 @@
-import { useQuery } from '@tanstack/react-query';
-import { useDeferredValue, useMemo, useState, type ReactNode } from 'react';
+import { useQuery, type UseQueryResult } from '@tanstack/react-query';
+import { useDeferredValue, useEffect, useMemo, useState, type ReactNode } from 'react';
 import { Link } from 'wouter';
 import { compile, type Graph, type SessionEvent, type View } from '#engine';
 import { CommandDialog, type Prompt } from '../commands/CommandDialog.js';
 import { GraphView } from '../graph/GraphView.js';
 import { paths } from '../paths.js';
-import { service } from '../service.js';
+import { REFRESH_MS, service } from '../service.js';
 import { useStoryline } from '../storylines/queries.js';
+import { count } from '../ui/format.js';
 import { Empty, Loaded, Loading, Problem } from '../ui/Notice.js';
 import { Badge } from '../ui/State.js';
+import { eventLine } from './event-line.js';
 import { PositionTree } from './Positions.js';
 import { progressOverlay } from './progress-overlay.js';
 import { replay } from './replay.js';
@@ -24,14 +26,14 @@ function Now(props: { view: View; pastAt: string | undefined; onPrompt: (prompt:
   return (
     <section className="panel now" aria-label="Tasks and options">
       <header>
-        <h2>{pastAt ? `After event ${view.seq}` : view.status === 'active' ? 'Now' : 'How it ended'}</h2>
+        <h2>{pastAt ? `After event ${count(view.seq)}` : view.status === 'active' ? 'Now' : 'How it ended'}</h2>
         {pastAt && <Badge state="warning">Replay, read only</Badge>}
       </header>
       <div className="scrolls padded stack" tabIndex={0}>
         <PositionTree {...props} />
         {view.status === 'cancelled' && <p className="muted">It was cancelled. Go back to see where it stood.</p>}
         {data !== '{}' && (
-          <details>
+          <details open>
             <summary>Data</summary>
             <code className="block">{data}</code>
           </details>
@@ -55,6 +57,7 @@ function Session({ latest, graph, events }: { latest: View; graph: Graph; events
     const shown = shownSeq === undefined ? latest : replay(compiled, id, past);
     return [shown, progressOverlay(shown, past)];
   }, [compiled, events, id, latest, shownSeq]);
+  const newest = eventLine(events.at(-1) as SessionEvent);
   const pastAt = shownSeq === undefined ? undefined : events[shownSeq - 1]?.at;
 
   return (
@@ -70,6 +73,9 @@ function Session({ latest, graph, events }: { latest: View; graph: Graph; events
           <Timeline events={events} seq={seq} onChoose={goTo} />
         </div>
       </div>
+      <p className="unseen" role="status">
+        {[newest.title, newest.about].join(' ')}
+      </p>
       {prompt && <CommandDialog prompt={prompt} onClose={() => setPrompt(undefined)} />}
     </>
   );
@@ -86,9 +92,17 @@ function Erased({ view }: { view: View }): ReactNode {
   );
 }
 
-function Following({ latest }: { latest: View }): ReactNode {
+function Following({ latest, query }: { latest: View; query: UseQueryResult<View> }): ReactNode {
   const { events, error, retry } = useEvents(latest.session_id);
   const storyline = useStoryline(latest.storyline, latest.version);
+
+  // One fetch at a time, so the view keeps moving however fast the events come.
+  const { isFetching, isError, refetch } = query;
+  const isBehind = latest.seq < (events?.at(-1)?.seq ?? 0);
+  useEffect(() => {
+    if (isBehind && !isFetching && !isError) void refetch();
+  }, [isBehind, isFetching, isError, latest, refetch]);
+
   return (
     <>
       <Problem error={error}>
@@ -110,11 +124,16 @@ function Following({ latest }: { latest: View }): ReactNode {
 }
 
 export function SessionPage({ id }: { id: string }): ReactNode {
-  const query = useQuery({ queryKey: ['session', id], queryFn: () => service.getSession(id) });
+  const query = useQuery({
+    queryKey: ['session', id],
+    queryFn: () => service.getSession(id),
+    // A guard can change with time alone, and a session that has ended can still be erased.
+    refetchInterval: REFRESH_MS,
+  });
   return (
     <div className="workspace">
       <Loaded query={query} what="this session" instead={<Link href={paths.sessions()}>See all sessions</Link>}>
-        {(view) => (view.status === 'erased' ? <Erased view={view} /> : <Following latest={view} />)}
+        {(view) => (view.status === 'erased' ? <Erased view={view} /> : <Following latest={view} query={query} />)}
       </Loaded>
     </div>
   );

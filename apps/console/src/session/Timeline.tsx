@@ -52,6 +52,7 @@ export function Timeline(props: { events: SessionEvent[]; seq?: number; onChoose
     getItemKey: useCallback((index: number) => shown[index]?.seq ?? 0, [shown]),
     estimateSize: () => 60,
     overscan: 6,
+    scrollPaddingEnd: 48,
   });
   const reveal = useEffectEvent(() =>
     list.scrollToIndex(

@@ -1,4 +1,12 @@
-import { exitName, splitAddress, type BranchStatus, type Edge, type SessionEvent, type View } from '#engine';
+import {
+  exitName,
+  splitAddress,
+  type BranchStatus,
+  type Edge,
+  type ForkView,
+  type SessionEvent,
+  type View,
+} from '#engine';
 import type { JoinMark, Mark, Overlay } from '../graph/overlay.js';
 import { exitId, trailOf, type Opening, type Trail } from './trail.js';
 
@@ -19,16 +27,23 @@ function branchMark(statuses: BranchStatus[]): Mark {
   return { state, note: statuses.length > 1 ? `${completedIn(statuses)}/${statuses.length}` : undefined };
 }
 
-/** A parallel node inside a for_each branch is opened once for each item, and its join shows their sum. */
-function joinMark(openings: Opening[], isOpen: boolean): JoinMark {
+/** A parallel node inside a for_each branch is opened once for each item, so its join shows a sum. */
+function joinMark(open: ForkView[] | undefined, openings: Opening[]): JoinMark {
   if (openings.length === 0) return {};
   const progress = { completed: 0, needed: 0 };
-  for (const { quorum, branches } of openings) {
-    progress.completed += completedIn([...branches.values()].map(({ status }) => status));
-    progress.needed += quorum ?? branches.size;
+  for (const { completed, needed } of open ?? openings.map(progressOf)) {
+    progress.completed += completed;
+    progress.needed += needed;
   }
-  if (isOpen) return { progress, state: 'pending' };
+  if (open) return { progress, state: 'pending' };
   return { progress, state: openings.some(({ hasJoined }) => hasJoined) ? 'completed' : 'cancelled' };
+}
+
+function progressOf({ quorum, branches }: Opening): Pick<ForkView, 'completed' | 'needed'> {
+  return {
+    completed: completedIn([...branches.values()].map(({ status }) => status)),
+    needed: quorum ?? branches.size,
+  };
 }
 
 /** Where a session stands in `view`, and how its `events` brought it there. */
@@ -37,6 +52,7 @@ export function progressOverlay(view: View, events: SessionEvent[]): Overlay {
   const visited = new Set(trails.flatMap(({ nodes }) => [...nodes]));
   const taken = new Set(trails.flatMap(({ exits }) => [...exits]));
   const standing = Map.groupBy([...view.steps, ...view.forks], ({ node }) => node);
+  const openForks = Map.groupBy(view.forks, ({ node }) => node);
   const forks = trails.flatMap((trail) => [...trail.forks]);
   const openings = Map.groupBy(forks, ([node]) => node);
   const openingsOf = (node: string): Opening[] => openings.get(node)?.map(([, opening]) => opening) ?? [];
@@ -63,6 +79,6 @@ export function progressOverlay(view: View, events: SessionEvent[]): Overlay {
       if (edges[0]?.effect === 'branch') return branchMark(edges.flatMap(statusesOf));
       return edges.some(wasTaken) ? { state: 'visited' } : {};
     },
-    join: ({ key }) => joinMark(openingsOf(key), standing.has(key)),
+    join: ({ key }) => joinMark(openForks.get(key), openingsOf(key)),
   };
 }

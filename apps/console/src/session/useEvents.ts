@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState, useSyncExternalStore } from 'react';
 import { Unavailable } from '#api';
 import type { SessionEvent } from '#engine';
-import { queries, service } from '../service.js';
+import { service } from '../service.js';
 
 const PAGE_EVENTS = 10_000;
 /** Events that arrive within this time are drawn together. */
@@ -46,7 +46,6 @@ export function useEvents(id: string): History {
     const show = (): void => {
       timer = undefined;
       setEvents([...received]);
-      void queries.invalidateQueries({ queryKey: ['session', id] });
     };
     const follow = async (): Promise<void> => {
       for (let after: number | null = lastSeq(); after !== null && !stop.signal.aborted;) {

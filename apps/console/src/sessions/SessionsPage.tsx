@@ -3,6 +3,7 @@ import { ChevronRight, ChevronsLeft } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link, useLocation } from 'wouter';
 import type { SessionPage, SessionQuery, SessionSummary } from '#api';
+import { quoteAll } from '#engine';
 import { paths, useCountParameter, useParameters } from '../paths.js';
 import { REFRESH_MS, service } from '../service.js';
 import { submitting } from '../ui/form.js';
@@ -13,18 +14,19 @@ import { Badge } from '../ui/State.js';
 import { RelativeTime } from '../ui/Time.js';
 import { Filters } from './Filters.js';
 
-const MOST_CHIPS = 3;
+const ROOM_FOR_CHARACTERS = 30;
 
 function Chips({ names }: { names: string[] }): ReactNode {
+  const shown = [3, 2].find((length) => names.slice(0, length).join('').length <= ROOM_FOR_CHARACTERS) ?? 1;
   return (
     names.length > 0 && (
-      <span className="chips">
-        {names.slice(0, MOST_CHIPS).map((name) => (
+      <span className="chips" title={quoteAll(names)}>
+        {names.slice(0, shown).map((name) => (
           <code key={name} className="clip">
             {name}
           </code>
         ))}
-        {names.length > MOST_CHIPS && <small>+{count(names.length - MOST_CHIPS)}</small>}
+        {names.length > shown && <small>+{count(names.length - shown)}</small>}
       </span>
     )
   );

@@ -1,5 +1,5 @@
 import { useQuery } from '@tanstack/react-query';
-import type { ReactNode } from 'react';
+import { useEffect, type ReactNode } from 'react';
 import { Link, Route, Switch, useLocation } from 'wouter';
 import { OverviewPage } from '../overview/OverviewPage.js';
 import { paths } from '../paths.js';
@@ -36,6 +36,7 @@ function Pages(): ReactNode {
 export function App(): ReactNode {
   const [path] = useLocation();
   const { error } = useQuery(statusQuery);
+  useEffect(() => void scrollTo(0, 0), [path]);
   if (needsKey(error)) return <KeyPrompt />;
   return (
     <>

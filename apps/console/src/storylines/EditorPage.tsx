@@ -100,7 +100,7 @@ function Editor({ title, name, original }: { title: string; name: string; origin
         </div>
         <div className="stage">
           {graph?.nodes.length ? (
-            <GraphView graph={graph} overlay={overlay} follow={chosen?.node_key} />
+            <GraphView graph={graph} overlay={overlay} reveal={chosen?.node_key} />
           ) : (
             <Empty title="Nothing to draw yet">
               <p>The graph appears here as soon as the text has a node and can be read.</p>

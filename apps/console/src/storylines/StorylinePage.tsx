@@ -102,7 +102,7 @@ function Version({ storyline }: { storyline: StorylineDetail }): ReactNode {
       </PageHead>
       <Problem error={publish.error} />
       <div className="split">
-        <GraphView graph={graph} overlay={overlay} follow={chosen?.node_key} />
+        <GraphView graph={graph} overlay={overlay} reveal={chosen?.node_key} />
         <div className="side narrow">
           <Findings report={report} chosen={chosen} onChoose={choose} />
           <Versions storyline={storyline} />

@@ -25,7 +25,8 @@ export function RelativeTime({ at, from }: { at: string; from?: string }): React
     const timer = setInterval(() => setNow(Date.now()), 1000);
     return () => clearInterval(timer);
   }, []);
-  const ms = Math.trunc((Date.parse(at) - (from ? Date.parse(from) : now)) / 1000) * 1000;
+  const exactMs = Date.parse(at) - (from ? Date.parse(from) : now);
+  const ms = exactMs - (exactMs % (Math.abs(exactMs) < 60_000 ? 1000 : 60_000));
   return (
     <time dateTime={at} title={at}>
       {ms === 0 ? 'now' : ms > 0 ? `in ${duration(ms)}` : `${duration(-ms)} ago`}

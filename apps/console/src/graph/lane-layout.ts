@@ -1,4 +1,5 @@
 import { Graph, layout, type EdgeLabel, type GraphLabel, type NodeLabel } from '@dagrejs/dagre';
+import { downwardOrder } from './order.js';
 
 export interface Point {
   x: number;
@@ -44,22 +45,11 @@ export interface LaneLayout extends Size {
 const PORT_INSET = 22;
 const PORT_GAP = 18;
 
-/** The links that close a loop, and so point upwards. */
-function upwardLinks({ boxes, links }: LaneShape): Set<Link> {
-  const outgoing = Map.groupBy(links, ({ from }) => from);
-  const upward = new Set<Link>();
-  const isOnPath = new Map<number, boolean>();
-  const visit = (box: number): void => {
-    if (isOnPath.has(box)) return;
-    isOnPath.set(box, true);
-    for (const link of outgoing.get(box) ?? []) {
-      if (isOnPath.get(link.to)) upward.add(link);
-      else visit(link.to);
-    }
-    isOnPath.set(box, false);
-  };
-  [TOP, ...boxes.keys()].forEach(visit);
-  return upward;
+/** The links, with those that close a loop turned round. */
+function downwardLinks({ boxes, links }: LaneShape): Link[] {
+  const order = downwardOrder([TOP, ...boxes.keys()], links);
+  const place = (box: number): number => order.get(box) ?? 0;
+  return links.map((link) => (place(link.from) < place(link.to) ? link : { ...link, from: link.to, to: link.from }));
 }
 
 function rank(boxes: Size[], links: Link[]): Graph<GraphLabel, NodeLabel, EdgeLabel> {
@@ -94,8 +84,7 @@ function dock(box: Rect, ends: Point[][]): void {
 
 /** Lays a lane out from top to bottom. Lines run straight down through each rank, and bend only between ranks. */
 export function layOutLane(shape: LaneShape): LaneLayout {
-  const upward = upwardLinks(shape);
-  const links = shape.links.map((link) => (upward.has(link) ? { ...link, from: link.to, to: link.from } : link));
+  const links = downwardLinks(shape);
   const graph = rank(shape.boxes, links);
   const edges = links.map(({ from, to }, index) => graph.edge(`box${from}`, `box${to}`, `link${index}`));
   const boxes = shape.boxes.map(({ width, height }, index) => {

@@ -136,7 +136,7 @@ test('a command whose answer was lost acts once when its button is pressed again
   expect([...started]).toEqual([page.url().split('/').at(-1)]);
 });
 
-test('on a phone: guards, roles, deadlines and a quorum; set data, reopen and cancel', async () => {
+test('on a phone: guards, deadlines and a quorum; set data, reopen and cancel', async () => {
   await service.client.createStoryline(readStorylineText(example('family-visa.yaml')).storyline!);
   await service.client.publish('family-visa');
   await start('family', 'family-visa', { data: { purpose: 'visit', travellers: { anna: {} } } });

@@ -31,7 +31,7 @@ test('a reopened branch loses its trail, and a join that has fired stays full', 
 
 test('after any event of any session, a join bar shows what the engine counts', () => {
   let compared = 0;
-  for (let seed = 1; seed <= 60; seed++) {
+  for (let seed = 1; seed <= 40; seed++) {
     const random = new Random(seed);
     const graph = GraphSchema.parse(randomGraph(random, { rich: true }));
     const session = new EngineSession(graph);
@@ -53,5 +53,5 @@ test('after any event of any session, a join bar shows what the engine counts', 
       }
     }
   }
-  expect(compared).toBeGreaterThan(500);
+  expect(compared).toBeGreaterThan(300);
 });

@@ -25,7 +25,11 @@ export function CommandDialog(props: {
   const sending = useCommand();
   useEffect(() => dialog.current?.showModal(), []);
 
-  const close = (): void => dialog.current?.close();
+  // Closing it before it is removed gives the focus back to the button that opened it.
+  const close = (): void => {
+    dialog.current?.close();
+    props.onClose();
+  };
   const onSuccess = (answer: Accepted): void => {
     close();
     props.onAccepted?.(answer);

@@ -141,7 +141,7 @@ test.each<[string, string, object, number, string, string]>([
   ['an empty id', 'GET /v1/sessions//events', {}, 404, 'not_found', '/openapi.json'],
   ['a wrong method', 'PUT /v1/commands', {}, 405, 'invalid_request', 'takes POST'],
   ['a bad URL', 'GET /v1/sessions/%E0%A4%A', {}, 400, 'invalid_request', 'Percent-encode'],
-  ['a long URL', `GET /v1/sessions/${'a'.repeat(20_000)}`, {}, 431, 'limit_exceeded', 'too long'],
+  ['a long URL', `GET /v1/sessions/${'a'.repeat(40_000)}`, {}, 431, 'limit_exceeded', 'too long'],
   ['a long id', `GET /v1/sessions/${'a'.repeat(201)}`, {}, 400, 'invalid_request', '200'],
   ['an unknown session', 'GET /v1/sessions/x', {}, 404, 'session_not_found', '"x"'],
   ['its stream', 'GET /v1/sessions/x/stream', {}, 404, 'session_not_found', '"x"'],

@@ -26,7 +26,8 @@ export class StreamController {
     @Headers('last-event-id') lastEventId: string | undefined,
     @Res() reply: FastifyReply,
   ): Promise<void> {
-    const { after = 0 } = parse(StreamQuerySchema, lastEventId ? { ...query, after: numberFrom(lastEventId) } : query);
+    const asked = parse(StreamQuerySchema, query);
+    const { after = 0 } = lastEventId ? parse(StreamQuerySchema, { after: numberFrom(lastEventId) }) : asked;
     const { status, seq } = await api.getSession(id);
     // Only 204 stops an EventSource from connecting again.
     if (status !== 'active' && after >= seq) return void reply.code(204).send();

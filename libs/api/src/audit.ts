@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Count, Name, optional, SessionId, Time } from '#engine';
+import { Count, Name, optional, SessionId, stated, Time } from '#engine';
 
 export const MomentSchema = z
   .strictObject({ seq: optional(Count), at: optional(Time) })
@@ -52,12 +52,12 @@ export const ExportQuerySchema = z.strictObject({
   format: optional(z.enum(['jsonl', 'csv'])).describe('jsonl, the default, is a bundle that can be verified alone.'),
 });
 
-export const ErasureRequestSchema = z
-  .strictObject({ session_id: optional(SessionId), subject: optional(Name) })
-  .refine(
-    ({ session_id, subject }) => (session_id === undefined) !== (subject === undefined),
-    'must have either a session_id or a subject',
-  );
+export const ErasureRequestSchema = z.strictObject({ session_id: optional(SessionId), subject: optional(Name) }).refine(
+  ({ session_id, subject }) => (session_id === undefined) !== (subject === undefined),
+  stated('must have either a session_id or a subject', {
+    oneOf: ['session_id', 'subject'].map((name) => ({ required: [name], properties: { [name]: { type: 'string' } } })),
+  }),
+);
 
 export const ErasureSchema = z.object({ erased: z.array(z.string()).describe('Session ids.') });
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Count, GraphSchema, optional, ReportSchema, StorylineKey } from '#engine';
+import { Count, GraphSchema, optional, ReportSchema, stated, StorylineKey } from '#engine';
 
 const VersionStatus = z.enum(['draft', 'published']).describe('Published once it has ever been published.');
 
@@ -13,9 +13,18 @@ export const SavedStorylineSchema = z.object({
 
 export const ValidationRequestSchema = z
   .strictObject({ graph: optional(GraphSchema), key: optional(StorylineKey), version: optional(Count) })
-  .refine(({ graph, key, version }) => (graph ? key === undefined && version === undefined : key !== undefined), {
-    message: 'must have either a graph, or the key of a saved storyline with an optional version',
-  });
+  .refine(
+    ({ graph, key, version }) => (graph ? key === undefined && version === undefined : key !== undefined),
+    stated('must have either a graph, or the key of a saved storyline with an optional version', {
+      oneOf: [
+        {
+          required: ['graph'],
+          properties: { graph: { type: 'object' }, key: { type: 'null' }, version: { type: 'null' } },
+        },
+        { required: ['key'], properties: { graph: { type: 'null' }, key: { type: 'string' } } },
+      ],
+    }),
+  );
 
 export const VersionChoiceSchema = z.strictObject({
   version: optional(Count).describe('The default is the latest version.'),

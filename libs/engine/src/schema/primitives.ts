@@ -7,10 +7,18 @@ export function optional<T extends z.ZodType>(schema: T): z.ZodOptional<z.ZodTyp
   return field as unknown as z.ZodOptional<z.ZodType<z.output<T>, z.input<T> | null>>;
 }
 
+/**
+ * A refinement's message, with the JSON Schema keywords that say the same. Only the OpenAPI document shows them,
+ * since editors and model providers reject some.
+ */
+export function stated(message: string, keywords: object): { message: string; params: object } {
+  return { message, params: keywords };
+}
+
 /** Text that every store can keep and compare: no NUL, no half of a surrogate pair. */
 export const Text = z
   .string()
-  .refine((text) => !/[\0\p{Cs}]/u.test(text), 'must not hold a NUL character or half of a surrogate pair');
+  .refine((text) => !/[\0\p{Cs}]/u.test(text), stated('must not hold a NUL character or half of a surrogate pair', { pattern: '^[^\\x00]*$' }));
 
 /** Text that is looked up, and so is compared after NFC normalisation. */
 export const Name = Text.normalize('NFC').min(1).max(1000);
@@ -21,7 +29,7 @@ function word(pattern: RegExp, allowed: string): z.ZodString {
     .normalize('NFC')
     .min(1)
     .max(200)
-    .refine((text) => pattern.test(text), `may hold only ${allowed}`)
+    .refine((text) => pattern.test(text), stated(`may hold only ${allowed}`, { pattern: pattern.source }))
     .describe(`Holds ${allowed}.`);
 }
 
@@ -31,7 +39,7 @@ export const Id = word(/^[\p{L}\p{M}\p{N}_.:@-]*$/u, 'letters and digits of any 
 
 /** URLs drop the path segments "." and "..", so nothing that is fetched by its name can be called that. */
 export function addressable(schema: z.ZodString): z.ZodString {
-  return schema.refine((name) => name !== '.' && name !== '..', 'cannot be "." or ".."');
+  return schema.refine((name) => name !== '.' && name !== '..', stated('cannot be "." or ".."', { not: { enum: ['.', '..'] } }));
 }
 
 export const SessionId = addressable(Id);

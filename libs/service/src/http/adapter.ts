@@ -1,4 +1,3 @@
-import { maxHeaderSize } from 'node:http';
 import { FastifyAdapter } from '@nestjs/platform-fastify';
 import type { FastifyInstance, FastifyReply } from 'fastify';
 import { Refusal } from '#engine';
@@ -6,6 +5,8 @@ import type { Service } from '../service.js';
 import { answerClientError, type ProblemFilter } from './problem-filter.js';
 
 const REQUEST_TIMEOUT_MS = 30_000;
+/** Room for the longest branch address in a query. */
+const HEADER_BYTES = 32_768;
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 function readJson(body: Buffer): unknown {
@@ -31,8 +32,9 @@ export function createAdapter({ config, log }: Service, problems: ProblemFilter)
     skipMiddie: true,
     return503OnClosing: false,
     requestTimeout: REQUEST_TIMEOUT_MS,
+    http: { maxHeaderSize: HEADER_BYTES },
     // An id that is too long is refused by the schema that knows why.
-    routerOptions: { maxParamLength: maxHeaderSize },
+    routerOptions: { maxParamLength: HEADER_BYTES },
     frameworkErrors: answerError,
     clientErrorHandler: answerClientError,
   });

@@ -22,8 +22,16 @@ const NAMES = new Map(
   ),
 );
 
-// As input, an answer's objects stay open, so that a client survives a field that is added later.
-const AS_INPUT = { io: 'input' } as const;
+const AS_INPUT: Pick<z.core.ToJSONSchemaParams, 'io' | 'override'> = {
+  // An answer's objects then stay open, so that a client survives a field that is added later.
+  io: 'input',
+  // Adds what refinements have `stated`.
+  override({ zodSchema, jsonSchema }) {
+    for (const check of zodSchema._zod.def.checks ?? []) {
+      Object.assign(jsonSchema, (check._zod.def as { params?: object }).params);
+    }
+  },
+};
 
 function inline(schema: z.ZodType): z.core.JSONSchema.JSONSchema {
   const { $schema, ...rest } = z.toJSONSchema(schema, AS_INPUT);
@@ -61,18 +69,13 @@ function parameters(path: string, { query, headers = {} }: Operation): object[] 
       const { anyOf, description } = field as z.core.JSONSchema.JSONSchema;
       return { name, in: 'query', description, schema: anyOf?.[0] ?? field };
     }),
-    ...Object.entries(headers).map(([name, description]) => ({
-      name,
-      in: 'header',
-      description,
-      schema: { type: 'string' },
-    })),
+    ...Object.entries(headers).map(([name, schema]) => ({ name, in: 'header', schema: inline(schema) })),
   ];
 }
 
 function responses(route: string, { access, answers, refusals = [] }: Operation): object {
   const statuses = [
-    ...[400, 403, ...refusals],
+    ...[400, 403, 431, ...refusals],
     ...(access === 'open' ? [] : [401, 429, 503]),
     ...(route.includes(':') ? [404] : []),
     ...(route.startsWith('GET') ? [] : [413, 415, 422]),

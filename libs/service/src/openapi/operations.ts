@@ -9,7 +9,7 @@ export interface Operation {
   /** "open" needs no key, and "any" no role. */
   access: Permission | 'any' | 'open';
   query?: z.ZodObject;
-  headers?: Record<string, string>;
+  headers?: Record<string, z.ZodType>;
   body?: z.ZodType;
   bodyIsOptional?: true;
   /** By status: a JSON schema, or media types that are not JSON. */
@@ -53,8 +53,10 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
     'POST /v1/commands': {
       ...read('send', 'send_commands', 'Send a command. It is answered once it is durable.', api.AcceptedSchema),
       headers: {
-        Prefer: '"return=minimal" leaves the session out of the answer.',
-        traceparent: 'W3C trace context, recorded with the events. One that is malformed is dropped.',
+        Prefer: z.string().describe('"return=minimal" leaves the session out of the answer.'),
+        traceparent: z
+          .string()
+          .describe('W3C trace context, recorded with the events. One that is malformed is dropped.'),
       },
       body: CommandSchema,
       refusals: [404, 409],
@@ -80,7 +82,7 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
       access: 'read_sessions',
       summary: 'Follow a session as server-sent events. 204 means that it has ended and nothing is left to send.',
       query: api.StreamQuerySchema,
-      headers: { 'Last-Event-ID': 'A seq. It takes the place of `after`.' },
+      headers: { 'Last-Event-ID': z.int().min(0).describe('A seq. It takes the place of `after`.') },
       answers: { 200: ['text/event-stream'], 204: [] },
     },
     'GET /v1/statistics/:key': read('statistics', 'read_sessions', "Get a storyline's figures.", api.StatisticsSchema),

@@ -159,7 +159,7 @@ test('a message whose process is killed before the verdict is judged once after 
 });
 
 test('over Kafka, a slow model holds up no partition', async () => {
-  const topics = await freshTopics({ KAFKA_PARTITIONS: '1' });
+  const topics = await freshTopics();
   const onKafka = await startService({ env: { ...topics.env, ...model.env } });
   try {
     const release = holdModel();
@@ -167,16 +167,12 @@ test('over Kafka, a slow model holds up no partition', async () => {
     const received = await topics.ask({ type: 'SubmitInput', session_id: 'slow', text: PASSPORT });
     expect(received.events.map(brief)).toEqual(['InputReceived']);
     await until(() => model.requests.length === 1);
-    expect((await topics.ask({ type: 'StartSession', session_id: 'next', storyline: 'visa' })).status).toBe('accepted');
+    // The same key, and so the same partition.
+    expect((await topics.ask({ type: 'EnterBranch', session_id: 'slow', branch: 'bank' })).status).toBe('accepted');
 
     release();
     await until(() => topics.events.some(({ type }) => type === 'BranchCompleted'));
-    expect(
-      topics.events
-        .filter((event) => event.session_id === 'slow')
-        .map(brief)
-        .slice(2),
-    ).toEqual(PASSPORT_CLEARED);
+    expect(topics.events.map(brief).slice(2)).toEqual(PASSPORT_CLEARED.toSpliced(1, 0, 'BranchEntered bank'));
   } finally {
     await onKafka.stop();
     await topics.close();

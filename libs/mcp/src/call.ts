@@ -25,7 +25,7 @@ function decoded(args: Arguments, { inputSchema }: Entry): Arguments {
 }
 
 function result(answer: object, text: string, isError: boolean): CallToolResult {
-  return { content: [{ type: 'text', text }], structuredContent: answer as Arguments, ...(isError && { isError }) };
+  return { content: [{ type: 'text', text }], structuredContent: answer, ...(isError && { isError }) };
 }
 
 function failure(error: unknown, access: Access): CallToolResult {

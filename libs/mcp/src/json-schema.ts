@@ -18,6 +18,8 @@ export interface ObjectSchema extends JsonSchema {
   properties: Record<string, JsonSchema>;
 }
 
+const JSON_TYPES = ['object', 'array', 'string', 'number', 'boolean', 'null'];
+
 /** Said of every key and id, and taught as well by the refusal of a bad one. */
 const REPEATED = new Set([Key.description, Id.description]);
 
@@ -48,9 +50,9 @@ function plainInput(schema: JsonSchema): JsonSchema {
 
 /** Names and types down to `depth` objects. It forbids no member, so that answers can gain some. */
 function looseOutput(schema: JsonSchema, depth: number): JsonSchema {
-  const types = [...new Set((schema.anyOf ?? [schema]).flatMap(({ type }) => type ?? []))];
+  const types = [...new Set((schema.anyOf ?? [schema]).flatMap(({ type }) => type ?? JSON_TYPES))];
   return {
-    ...(types.length === 1 ? { type: types[0] } : types.length > 1 && { anyOf: types.map((type) => ({ type })) }),
+    ...(types.length === 1 ? { type: types[0] } : { anyOf: types.map((type) => ({ type })) }),
     ...descriptionOf(schema),
     ...(schema.items && { items: looseOutput(schema.items, depth) }),
     ...(depth > 0 && mapProperties(schema, (member) => looseOutput(member, depth - 1))),

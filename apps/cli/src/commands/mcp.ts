@@ -9,21 +9,27 @@ import { serveMcpOverStdio } from '#mcp';
 import { type Caller, can } from '#runtime';
 import { createLog } from '#service/setup';
 import { type StoreOptions, withStorylines } from '../connect.js';
+import { printNote } from '../print.js';
 
 type Options = StoreOptions & { driving?: boolean; session?: string; roles?: string; agentName?: string };
 
 const FlagsSchema = z.object({ session: SessionId.optional(), roles: z.array(Key), agentName: Name.optional() });
 
-/** Desktop clients start their servers in "/", or in another folder that is no place for data. */
-function homeFolderIfNeeded(): string | undefined {
-  const here = resolve();
+function canHoldData(folder: string): boolean {
   try {
-    accessSync(here, constants.W_OK);
-    if (dirname(here) !== here) return undefined;
+    accessSync(folder, constants.W_OK);
+    return dirname(folder) !== folder;
   } catch {
-    // The home folder it is.
+    return false;
   }
-  return join(homedir(), '.storylines');
+}
+
+/** Desktop clients start their servers in "/", or in another folder that is no place for the default one. */
+function dataFolder({ data, url }: Options): string | undefined {
+  if (data || url || process.env.STORYLINES_DATA || canHoldData(resolve())) return data;
+  const folder = join(homedir(), '.storylines');
+  printNote(`Storylines keeps its data in ${folder}. Choose another folder with --data.`);
+  return folder;
 }
 
 /** As with a key, access roles narrow what the client may do. With none of them it may use every tool. */
@@ -40,7 +46,7 @@ async function keysCaller(client: Client): Promise<Caller> {
 export async function run(options: Options): Promise<number> {
   const flags = parse(FlagsSchema, { ...options, roles: options.roles?.split(',').map((role) => role.trim()) ?? [] });
   const driving = options.driving || flags.session !== undefined ? { sessionId: flags.session } : undefined;
-  const data = options.data || process.env.STORYLINES_DATA || homeFolderIfNeeded();
+  const data = dataFolder(options);
   const embedded = operatorsCaller(flags);
   const stop = new AbortController();
   process.on('SIGTERM', () => stop.abort()).on('SIGINT', () => stop.abort());

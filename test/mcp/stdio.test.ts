@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
 import { mcpOverStdio, VISA_CALL } from '../support/mcp.js';
-import { runCli } from '../support/service.js';
+import { runCli, startService } from '../support/service.js';
 import { until } from '../support/until.js';
 
 let folder: string;
@@ -54,5 +54,15 @@ test.each([
     code: 1,
     stdout: '',
     stderr: expect.stringMatching(message),
+  });
+});
+
+test('with --url, a service that has gone is a passing fault and no refusal', async () => {
+  const service = await startService();
+  const mcp = await mcpOverStdio(['--url', service.url]).finally(service.stop);
+  expect(await mcp.call('list_storylines').finally(mcp.close)).toMatchObject({
+    isError: true,
+    data: { status: 'failed', code: 'unavailable' },
+    text: expect.stringContaining('Try again'),
   });
 });

@@ -88,7 +88,7 @@ test.each([
   ['a wrong password', { KAFKA_SASL_PASSWORD: 'a-wrong-password' }, /authentication failed/i],
   ['a certificate that is not trusted', { KAFKA_TLS_CA_FILE: undefined }, /self-signed certificate/],
   [
-    'topics that may not be created',
+    'a user who may not create topics',
     { KAFKA_SASL_USERNAME: 'command', KAFKA_TOPIC_PREFIX: 'x' },
     /Cannot create x\.commands/,
   ],

@@ -26,6 +26,8 @@ export async function freshTopics(brokers = sharedBrokers()) {
     KAFKA_BROKERS: brokers,
     KAFKA_TOPIC_PREFIX: `test-${randomUUID().slice(0, 8)}`,
     KAFKA_PARTITIONS: '3',
+    // Fetches, and so shutdowns and rebalances, get shorter with it.
+    KAFKA_SESSION_TIMEOUT_MS: '7000',
   };
   const parsed = KafkaEnvSchema.parse(env);
   const names = topicsOf(env.KAFKA_TOPIC_PREFIX);

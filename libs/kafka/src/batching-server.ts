@@ -5,13 +5,15 @@ import { lastValueFrom } from 'rxjs';
 import type { Log } from '#runtime';
 import { createClient } from './client.js';
 import type { KafkaEnv } from './env.js';
-import { groupIdOf, GroupMember, HEARTBEAT_MS } from './group-member.js';
+import { groupIdOf, GroupMember } from './group-member.js';
 import type { CommandRecord } from './incoming.js';
 import { type Outgoing, Sender } from './sender.js';
 import { type Topics, topicsOf } from './topics.js';
 
 /** The `@EventPattern` of the commands topic, whatever its prefix. */
 export const COMMANDS_PATTERN = 'commands';
+
+const HEARTBEAT_MS = 500;
 
 /** Together these bound the commands in flight. Nothing more is fetched until they are answered. */
 const RECORDS_AT_ONCE = 250;

@@ -4,6 +4,7 @@ import { connect as connectTls, type ConnectionOptions } from 'node:tls';
 import kafkajs, { type ISocketFactory, type Kafka, type SASLOptions } from 'kafkajs';
 import type { KafkaEnv } from './env.js';
 import './kafkajs-repairs.js';
+import './produce-encoding.js';
 
 const KEEP_ALIVE_MS = 60_000;
 

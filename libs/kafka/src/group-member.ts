@@ -5,8 +5,8 @@ import type { KafkaEnv } from './env.js';
 import { Supervisor } from './retry.js';
 import { ensureTopics } from './topics.js';
 
-/** kafkajs sends heartbeats only between fetches, so this is also the longest that a fetch waits. */
-export const HEARTBEAT_MS = 1_000;
+/** Longer would save an idle process little, and make every shutdown and rebalance wait for it. */
+const LONGEST_FETCH_MS = 2_000;
 
 export interface Membership {
   /** For the log. */
@@ -62,11 +62,13 @@ export class GroupMember {
 
   private async consume(kafka: Kafka, signal: AbortSignal): Promise<void> {
     const { groupId, topic, run, onAssigned } = this.membership;
+    // kafkajs sends heartbeats only between fetches.
+    const fetchMs = Math.min(Math.floor(this.env.KAFKA_SESSION_TIMEOUT_MS / 7), LONGEST_FETCH_MS);
     const consumer = kafka.consumer({
       groupId,
       sessionTimeout: this.env.KAFKA_SESSION_TIMEOUT_MS,
-      heartbeatInterval: HEARTBEAT_MS / 2,
-      maxWaitTimeInMs: HEARTBEAT_MS,
+      heartbeatInterval: fetchMs / 2,
+      maxWaitTimeInMs: fetchMs,
       maxBytesPerPartition: 512 * 1024,
       allowAutoTopicCreation: false,
       retry: { retries: 4, restartOnFailure: () => Promise.resolve(false) },

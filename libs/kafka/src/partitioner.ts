@@ -3,7 +3,7 @@ import type { ICustomPartitioner } from 'kafkajs';
 const SEED = 0x9747b28c;
 const MIX = 0x5bd1e995;
 
-/** Places a key where Java's clients do. So does kafkajs's own, but in BigInts, at a tenth of a command's whole cost. */
+/** Places a key where Java's clients do. So does kafkajs's own, but slowly, in BigInts. */
 export const createPartitioner: ICustomPartitioner = () => {
   let turn = 0;
   return ({ message: { partition, key }, partitionMetadata: { length } }) =>

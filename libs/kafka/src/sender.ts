@@ -113,7 +113,8 @@ function shorten({ topic, partition, shortened }: Outgoing, bytes: number): Outg
 function sizeOf({ key, value, headers }: Content): number {
   let bytes = FRAMING_BYTES + Buffer.byteLength(key ?? '') + Buffer.byteLength(value ?? '');
   for (const name in headers) {
-    for (const part of [headers[name]!].flat())
+    const values = headers[name]!;
+    for (const part of Array.isArray(values) ? values : [values])
       bytes += FRAMING_BYTES + Buffer.byteLength(name) + Buffer.byteLength(part);
   }
   return bytes;

@@ -1,5 +1,9 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Admin } from 'kafkajs';
 import type { KafkaEnv } from './env.js';
+
+const METADATA_TRIES = 20;
+const METADATA_WAIT_MS = 100;
 
 export type Topics = Record<'commands' | 'replies' | 'results' | 'events' | 'deadLetters', string>;
 
@@ -21,7 +25,6 @@ export async function ensureTopics(admin: Admin, env: KafkaEnv, needed: string[]
   if (missing.length === 0) return;
   const shape = { numPartitions: env.KAFKA_PARTITIONS, replicationFactor: env.KAFKA_REPLICATION_FACTOR };
   try {
-    // On KRaft, waiting for leaders fails at once. Whoever uses a topic too early tries again.
     await admin.createTopics({ waitForLeaders: false, topics: missing.map((topic) => ({ topic, ...shape })) });
   } catch (error) {
     const lacking = missing.filter((topic) => needed.includes(topic));
@@ -31,5 +34,9 @@ export async function ensureTopics(admin: Admin, env: KafkaEnv, needed: string[]
       `Cannot create ${lacking.join(', ')} (${cause.message}). Create them, or allow this user to create and use them.`,
       { cause: error },
     );
+  }
+  // On KRaft a new topic is unknown for a moment, which kafkajs's own `waitForLeaders` takes for a failure.
+  for (let tries = 0; tries < METADATA_TRIES; tries++) {
+    if (await admin.fetchTopicMetadata({ topics: needed }).catch(() => sleep(METADATA_WAIT_MS))) return;
   }
 }

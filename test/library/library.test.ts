@@ -10,6 +10,8 @@ import { libraryExamples } from '../../tools/library-examples.js';
 import { spawnService, type TestService } from '../support/service.js';
 import { end, step } from '../support/sketch.js';
 
+const ENTRY_POINTS = ['storylines', 'storylines/client', 'storylines/engine'];
+
 let service: TestService;
 let project: string;
 
@@ -23,7 +25,7 @@ beforeAll(async () => {
 });
 afterAll(() => service.stop());
 
-test.each(['storylines', 'storylines/client', 'storylines/engine'])(
+test.each(ENTRY_POINTS)(
   'the example of %s in docs/library.md prints what the page says',
   async (name) => {
     const { code, output } = libraryExamples(service.url).find(({ entryPoint }) => entryPoint === name)!;
@@ -47,4 +49,12 @@ test('the bare engine checks what it is given', () => {
   const start = { type: 'StartSession', storyline: 'x' } as const;
   expect(() => decide(graph, newSession('s'), { ...start, data: [] } as any, { at: 0 })).toThrow('JSON object');
   expect(() => decide(graph, newSession('s'), start, {} as any)).toThrow('at must be');
+});
+
+test("the entry points' declarations need no @types package, which a user would not have", async () => {
+  const tsc = ['node_modules/typescript/bin/tsc', '--ignoreConfig', '--module', 'nodenext', '--listFilesOnly'];
+  await writeFile(join(project, 'all.mts'), ENTRY_POINTS.map((name) => `import '${name}';`).join('\n'));
+  const { stdout } = await promisify(execFile)(process.execPath, [...tsc, join(project, 'all.mts')]);
+  expect(stdout).toContain('dist/libs/api/src/storylines.d.ts');
+  expect(stdout).not.toContain('/@types/');
 });

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Schema } from '#database';
+import type { Schema } from '#database/schema';
 
 export function eventsFile(dataDir: string): string {
   return join(dataDir, 'events.db');

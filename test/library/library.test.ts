@@ -25,15 +25,12 @@ beforeAll(async () => {
 });
 afterAll(() => service.stop());
 
-test.each(ENTRY_POINTS)(
-  'the example of %s in docs/library.md prints what the page says',
-  async (name) => {
-    const { code, output } = libraryExamples(service.url).find(({ entryPoint }) => entryPoint === name)!;
-    await writeFile(join(project, 'example.mjs'), code);
-    const { stdout } = await promisify(execFile)(process.execPath, ['example.mjs'], { cwd: project });
-    expect(stdout).toBe(output);
-  },
-);
+test.each(ENTRY_POINTS)('the example of %s in docs/library.md prints what the page says', async (name) => {
+  const { code, output } = libraryExamples(service.url).find(({ entryPoint }) => entryPoint === name)!;
+  await writeFile(join(project, 'example.mjs'), code);
+  const { stdout } = await promisify(execFile)(process.execPath, ['example.mjs'], { cwd: project });
+  expect(stdout).toBe(output);
+});
 
 test('openStorylines names a missing or misspelt option', async () => {
   await expect(openStorylines({} as any)).rejects.toThrow('dataDir');

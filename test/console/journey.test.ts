@@ -47,7 +47,7 @@ test('author, repair, publish, run to the join beside a second client, scrub bac
 
   // The finding has put the cursor on its line.
   await page.keyboard.press('End');
-  for (const _ of 'submit') await page.keyboard.press('Backspace');
+  for (let left = 'submit'.length; left > 0; left--) await page.keyboard.press('Backspace');
   await page.keyboard.type('collect');
   await shows(page, 'No errors');
   await page.reload();

@@ -130,7 +130,7 @@ export function EditPage({ storyline }: { storyline: string }): ReactNode {
           key={version}
           title={`Edit ${name}`}
           name={`${key}@${version}`}
-          original={stringify({ agent_name, key, name, graph }, { aliasDuplicateObjects: false })}
+          original={stringify({ agent_name, key, name, graph }, { aliasDuplicateObjects: false, lineWidth: 0 })}
         />
       )}
     </Loaded>

@@ -17,7 +17,7 @@ export type Rect = Point & Size;
 export const TOP = -1;
 export const BOTTOM = -2;
 
-export interface Link {
+interface Link {
   from: number;
   to: number;
   label: Size;
@@ -26,7 +26,7 @@ export interface Link {
 }
 
 /** A lane as bare geometry, so that lanes of the same shape can share one layout. */
-export interface LaneShape {
+interface LaneShape {
   boxes: Size[];
   links: Link[];
 }

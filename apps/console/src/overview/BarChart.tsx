@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { Paged } from '../ui/Paged.js';
 
-export interface Bar {
+interface Bar {
   name: string;
   value: number;
   /** A second, larger value, drawn as a whisker. */

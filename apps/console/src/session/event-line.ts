@@ -23,7 +23,7 @@ import {
 import { quoteAll, type SessionEvent } from '#engine';
 import type { State } from '../ui/State.js';
 
-export interface EventLine {
+interface EventLine {
   Icon: LucideIcon;
   state?: State;
   title: string;

@@ -8,7 +8,7 @@ const PAGE_EVENTS = 10_000;
 const BATCH_MS = 50;
 const RECONNECT_MS = 2000;
 
-export interface History {
+interface History {
   /** Absent until the events so far are all there. */
   events?: SessionEvent[];
   error: Error | null;

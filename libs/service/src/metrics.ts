@@ -3,6 +3,11 @@ import type { CommandReport, Runtime } from '#runtime';
 
 type Gauges = Awaited<ReturnType<Runtime['gauges']>>;
 
+interface Tally {
+  labels: Record<string, string>;
+  count: number;
+}
+
 const SECONDS = [0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10];
 
 export class Metrics {
@@ -11,7 +16,7 @@ export class Metrics {
   private readonly registers = [this.registry];
 
   /** By type, then by code or status. A labelled counter would hash its labels for every command. */
-  private readonly tallies = new Map<string, Map<string, { labels: Record<string, string>; count: number }>>();
+  private readonly tallies = new Map<string, Map<string, Tally>>();
 
   private readonly commands = new Counter({
     name: 'storylines_commands_total',
@@ -48,7 +53,7 @@ export class Metrics {
 
   readonly onCommand = ({ type, status, code, joins, durationMs }: CommandReport): void => {
     let ofType = this.tallies.get(type);
-    if (!ofType) this.tallies.set(type, (ofType = new Map()));
+    if (!ofType) this.tallies.set(type, (ofType = new Map<string, Tally>()));
     const key = code === undefined ? status : status + code;
     const tally = ofType.get(key);
     if (tally) tally.count++;

@@ -22,6 +22,15 @@ function forgeEarlyJoin(records: Bodies) {
   return rechained(records.slice(0, 5));
 }
 
+/** An erasure's record, which is chained to the hash that it names. */
+function tombstone(records: Bodies, session_id: string, ...more: object[]): Bodies {
+  const { body: last, hash: last_hash } = records.at(-1)!;
+  const data = { last_seq: 13, last_hash, storyline: 'visa', version: 1, agent_name: 'Visa' };
+  const command = { type: 'EraseSession', session_id, command_id: '#erase' };
+  const body = { ...last, seq: 14, command, events: [{ type: 'SessionErased', data }, ...more] };
+  return [{ body, hash: chainHash(last_hash, JSON.stringify(body)) }];
+}
+
 const edited = (edit: (records: Bodies) => unknown) => (records: Bodies) => (edit(records), records);
 
 const TAMPERINGS: [name: string, tamper: (records: Bodies) => Bodies, code: string, seq: number][] = [
@@ -40,7 +49,22 @@ const TAMPERINGS: [name: string, tamper: (records: Bodies) => Bodies, code: stri
     'time_reversed',
     6,
   ],
+  [
+    'a time turned back in another spelling, rechained',
+    (r) => rechained(edited(() => (r[6]!.body.at = 'Mon, 01 Jan 2001 00:00:00 GMT'))(r)),
+    'record_unreadable',
+    10,
+  ],
+  ['another storyline, rechained', (r) => rechained(edited(() => (r[3]!.body.storyline = 'x'))(r)), 'wrong_session', 6],
   ['a record of nonsense', edited((r) => (r[1]!.body = { v: 1 })), 'record_unreadable', 3],
+  // These come last, because a projector that meets them marks the session as erased.
+  [
+    'a forged ending behind an erasure',
+    (r) => tombstone(r, 's', r[0]!.body.events[0], { type: 'SessionCompleted', data: { node: 'submit' } }),
+    'record_unreadable',
+    1,
+  ],
+  ["another session's erasure", (r) => tombstone(r, 'other'), 'wrong_session', 1],
 ];
 
 const parsed = (records: StoredRecord[]): Bodies => records.map(({ body, hash }) => ({ body: JSON.parse(body), hash }));

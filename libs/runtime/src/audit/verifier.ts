@@ -1,13 +1,30 @@
 import type { Verification } from '#api';
-import { type CompiledGraph, type EventData, type Limits, newSession, quote, type Session } from '#engine';
+import {
+  BrokenHistory,
+  type CompiledGraph,
+  type EventData,
+  type Limits,
+  newSession,
+  quote,
+  type Session,
+} from '#engine';
 import { chainHash, NO_HASH, openRecord, type StoredRecord, StoreUnavailable, UnreadableStore } from '#event-store';
 import { applyRecord, type SessionRecord } from '../records.js';
+import { isoTime } from '../time.js';
 import { redecide } from './redecide.js';
 
 type Problem = Verification['problems'][number];
 
 /** The graph that a session says it ran on, or what is wrong with it. */
 export type GraphSource = (start: EventData<'SessionStarted'>) => Promise<CompiledGraph | string>;
+
+/** An erasure is not decided again, so its record may hold nothing else. Times are compared as text. */
+function isWellFormed({ at, seq, command, events }: SessionRecord): boolean {
+  if (isoTime(Date.parse(at)) !== at) return false;
+  const [first] = events;
+  if (first?.type !== 'SessionErased') return command.type !== 'EraseSession';
+  return command.type === 'EraseSession' && events.length === 1 && seq === first.data.last_seq + 1;
+}
 
 /**
  * Checks one session's records, in order. After the first bad record it reports no more, since all that follows
@@ -47,6 +64,7 @@ export class Verifier {
     const seq = this.head.seq + 1;
     try {
       const record = openRecord<SessionRecord>(stored);
+      if (!isWellFormed(record)) throw new BrokenHistory('A record is malformed.');
       this.note(record, stored.hash);
       if (isSound) await this.check(stored, record, seq);
       this.last = { revision: stored.revision, hash: stored.hash, at: record.at };
@@ -86,8 +104,8 @@ export class Verifier {
 
   private async check(stored: StoredRecord, record: SessionRecord, seq: number): Promise<void> {
     const [first] = record.events;
-    if (first?.type === 'SessionErased') return this.checkTombstone(stored, record, first.data);
-    if (stored.revision !== this.last.revision + 1 || record.seq !== seq) {
+    const isTombstone = first?.type === 'SessionErased';
+    if (!isTombstone && (stored.revision !== this.last.revision + 1 || record.seq !== seq)) {
       return this.report(
         'sequence_broken',
         seq,
@@ -96,8 +114,10 @@ export class Verifier {
     }
     const { session_id, command_id } = record.command;
     if (session_id !== this.session.id) {
-      this.report('wrong_session', seq, `This record belongs to session ${quote(session_id)}.`);
-    } else if (this.commandIds.has(command_id) && !command_id.startsWith('#')) {
+      return this.report('wrong_session', seq, `This record belongs to session ${quote(session_id)}.`);
+    }
+    if (isTombstone) return this.checkTombstone(stored, record, first.data);
+    if (this.commandIds.has(command_id) && !command_id.startsWith('#')) {
       this.report('command_repeated', seq, `The command_id ${quote(command_id)} has a second answer here.`);
     } else if (record.at < this.last.at) {
       this.report('time_reversed', seq, `This record's time, ${record.at}, is before that of the one before it.`);
@@ -119,7 +139,9 @@ export class Verifier {
     const difference = this.graph
       ? redecide(this.graph, this.session, record, this.limits)
       : { seq, message: 'The history does not begin with SessionStarted.' };
-    if (difference) this.report('decision_mismatch', difference.seq, difference.message);
+    if (difference) return this.report('decision_mismatch', difference.seq, difference.message);
+    if (record.storyline === this.session.storyline) return;
+    this.report('wrong_session', seq, "This record names another storyline than the session's first event does.");
   }
 
   private checkTombstone(stored: StoredRecord, record: SessionRecord, erased: EventData<'SessionErased'>): void {

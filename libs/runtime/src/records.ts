@@ -2,7 +2,8 @@ import { type Command, type EngineEvent, evolve, type Session, type SessionEvent
 import { type EventStore, type LogRecord, openRecord, type RecordBody, type StoredRecord } from '#event-store';
 
 const SESSION_PREFIX = 'session-';
-const PAGE_RECORDS = 500;
+/** A record can be 900 KB, so this keeps a page under 30 MB. */
+const PAGE_RECORDS = 32;
 
 /** A record with `refusal` keeps only its command's type and ids. */
 export type SessionRecord = RecordBody<Command, EngineEvent>;

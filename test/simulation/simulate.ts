@@ -116,7 +116,7 @@ class Run {
       [6, () => workload.verify()],
       [4, () => workload.erase()],
       [2, () => cluster.run(finishErasures)],
-      [1, rebuild],
+      [4, rebuild],
     ];
     return weighted.flatMap(([weight, action]) => Array(weight).fill(action));
   }

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { chainHash, StoreUnavailable } from '#event-store';
+import { VISA_GRAPH } from '../support/cases.js';
 import { answerOf, collect, OPERATOR, publish, testRuntime, walkVisa } from '../support/runtime.js';
 import { STORES } from '../support/stores.js';
 
@@ -102,4 +103,19 @@ test('a session with a damaged record can still be erased', async () => {
   await api.erase({ session_id: 's' });
   expect(await api.verify('s')).toMatchObject({ ok: true, erased: true, seq: 3 });
   expect(JSON.stringify(await runtime.store.readAll('', 1_000))).not.toContain(MARKER);
+});
+
+test('a redeliverable start that is refused stays refused, and keeps none of its data', async () => {
+  const { api, runtime } = await testRuntime();
+  const graph: any = structuredClone(VISA_GRAPH);
+  graph.nodes[0].parallel.branches[0].for_each = 'data.people';
+  await publish(api, 'visa', graph);
+  const kafka = runtime.as({ roles: [], unrestricted: true, redelivers: true });
+  const data = { people: ['P1234567', 'P1234567'] };
+  const start = { type: 'StartSession', session_id: 's', command_id: 'c', storyline: 'visa', data } as const;
+
+  const first = await answerOf(kafka.send(start));
+  expect(first).toMatchObject({ code: 'expression_failed', detail: expect.stringContaining('P1234567') });
+  expect(await answerOf(kafka.send(start))).toMatchObject({ code: 'expression_failed', duplicate: true });
+  expect(JSON.stringify(await runtime.store.read('session-s', 0, 10))).not.toContain('P1234567');
 });

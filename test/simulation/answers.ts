@@ -44,7 +44,9 @@ export class AnswerChecker {
     }
 
     const stored = record?.refusal ?? (record?.events[0].type === 'CommandRefused' ? record.events[0].data : undefined);
-    const isStored = record && stored?.code === answer.code && stored?.detail === answer.detail;
+    // A refused start is remembered without the engine's words, which may quote its data.
+    const isRefusedStart = record?.refusal && record.command.type === 'StartSession';
+    const isStored = record && stored?.code === answer.code && (isRefusedStart || stored?.detail === answer.detail);
     if (answer.status === 'refused' && !answer.duplicate && (!isStored || record.refusal || before.record)) {
       const isErased = session.status === 'erased' && ['session_ended', 'session_exists'].includes(answer.code);
       assert(!before.record || isErased, 'its command_id already had an answer');

@@ -46,6 +46,10 @@ interface Proposal {
   at: number;
 }
 
+/** Stored in place of the engine's own words on a refused start, which may quote its data. */
+const START_REFUSED =
+  'This StartSession was refused before, and its first answer said why. Send it with a new command_id to try again.';
+
 function digest(command: DecidedCommand): string {
   return hash('sha256', canonicalJson(command));
 }
@@ -179,7 +183,7 @@ export class CommandLoop {
     { session }: SessionStream,
     seq: number,
     { command, caller, traceparent }: Request,
-    { execution: { events, refusal }, at }: Proposal,
+    { execution: { events, refusal }, graph, at }: Proposal,
   ): SessionRecord | undefined {
     const record: SessionRecord = {
       v: FORMAT_VERSION,
@@ -200,7 +204,8 @@ export class CommandLoop {
     // The command's content is not kept: with no session, erasing its subject would not find it.
     const { type, session_id, command_id } = command;
     record.command = { type, session_id, command_id } as DecidedCommand;
-    record.refusal = { code: refusal.code, detail: refusal.detail, digest: digest(command) };
+    const detail = graph && session.status === 'new' ? START_REFUSED : refusal.detail;
+    record.refusal = { code: refusal.code, detail, digest: digest(command) };
     return record;
   }
 

@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { parse } from 'csv-parse/sync';
-import { answerOf, collect, publish, testRuntime } from '../support/runtime.js';
+import type { Judge } from '#api';
+import { answerOf, collect, publish, testRuntime, walkVisa } from '../support/runtime.js';
 
 const at = (minute: number) => `2030-01-15T09:${String(minute).padStart(2, '0')}:00.000Z`;
 
@@ -78,4 +79,21 @@ test("in the CSV export users' text stays text", async () => {
     actor_verified: 'no',
     reason: '\'=HYPERLINK("x"), 护照\nnext line',
   });
+});
+
+test('the timeline cuts a long reason between characters', async () => {
+  const { entries } = await (await history('🛂'.repeat(600))).timeline('s');
+  expect(entries[5]?.reason).toBe(`${'🛂'.repeat(499)}…`);
+});
+
+test("a judge's choice that met a limit still verifies after the limit is raised", async () => {
+  const choice = (branch: string, node: string) => ({ branch, node, exit: `${branch} ok`, visit: 2, reason: 'Shown.' });
+  const choices = [choice('passport', 'p1'), choice('bank', 'b1')];
+  const judge: Judge = { deadlineMs: 1, judge: async () => ({ model: 'm', outcome: 'judged', reason: '', choices }) };
+  const { api, another } = await testRuntime('sqlite', { judge, limits: { commandEvents: 5 } });
+  await publish(api);
+  await walkVisa(api, 's', 0);
+  const { events } = await api.send({ type: 'SubmitInput', session_id: 's', text: 'Both are attached.' });
+  expect(events[1]?.data).toMatchObject({ choices: [{ branch: 'passport' }, { refused: 'limit_exceeded' }] });
+  expect(await (await another({ limits: {} })).api.verify('s')).toMatchObject({ ok: true, seq: 7 });
 });

@@ -21,28 +21,35 @@ function comparable(event: EngineEvent | undefined): unknown {
   return event?.type === 'CommandRefused' ? { ...event, data: { ...event.data, detail: '' } } : event;
 }
 
-function limitsFor({ events }: SessionRecord, current: Limits): Limits {
+/** A verdict's record as if the judge had not made the choices that met a limit, which moved nothing. */
+function withoutLimitedChoices(record: SessionRecord): SessionRecord {
+  const { command, events } = record;
   const [first] = events;
-  const metLimit =
-    first?.type === 'InputJudged' && first.data.choices.some(({ refused }) => refused === 'limit_exceeded');
-  // What was accepted was within the limits of its day. Only a loop of rules still needs a bound.
-  return metLimit ? current : { ...NO_LIMITS, commandEvents: Math.max(current.commandEvents, events.length) };
+  if (command.type !== 'RecordVerdict' || first?.type !== 'InputJudged') return record;
+  const isKept = (_: unknown, index: number): boolean => first.data.choices[index]?.refused !== 'limit_exceeded';
+  return {
+    ...record,
+    command: { ...command, verdict: { ...command.verdict, choices: command.verdict.choices.filter(isKept) } },
+    events: events.with(0, { ...first, data: { ...first.data, choices: first.data.choices.filter(isKept) } }),
+  };
 }
 
 /** Decides a stored command again and applies it. Returns the first event that differs from the stored ones. */
 export function redecide(
   graph: CompiledGraph,
   session: Session,
-  record: SessionRecord,
+  stored: SessionRecord,
   limits: Limits,
 ): { seq: number; message: string } | undefined {
+  const record = withoutLimitedChoices(stored);
   const [first] = record.events;
   const isBySettings = first?.type === 'CommandRefused' && BY_SETTINGS.includes(first.data.code);
   const before = session.seq;
   const { events, refusal } = execute(graph, session, record.command as DecidedCommand, {
     at: Date.parse(record.at),
     roles: record.roles ?? [],
-    limits: limitsFor(record, limits),
+    // What was accepted was within the limits of its day. Only a loop of rules still needs a bound.
+    limits: { ...NO_LIMITS, commandEvents: Math.max(limits.commandEvents, record.events.length) },
     hasJudge: true,
     start: first?.type === 'SessionStarted' ? first.data : undefined,
     overruled: isBySettings ? new Refusal(first.data.code, first.data.detail) : undefined,
@@ -50,11 +57,11 @@ export function redecide(
   if (JSON.stringify(events) === JSON.stringify(record.events)) return undefined;
 
   for (let index = 0; index < Math.max(events.length, record.events.length); index++) {
-    const [stored, decided] = [record.events[index], events[index]];
-    if (canonicalJson(comparable(stored)) === canonicalJson(comparable(decided))) continue;
-    let instead = decided?.type === stored?.type ? 'it with other data' : (decided?.type ?? 'nothing more');
-    if (refusal && stored?.type !== 'CommandRefused') instead = `to refuse it (${refusal.code})`;
-    const message = `The history has ${stored?.type ?? 'nothing more'} for a ${record.command.type}, and the engine decides ${instead}.`;
+    const [found, decided] = [record.events[index], events[index]];
+    if (canonicalJson(comparable(found)) === canonicalJson(comparable(decided))) continue;
+    let instead = decided?.type === found?.type ? 'it with other data' : (decided?.type ?? 'nothing more');
+    if (refusal && found?.type !== 'CommandRefused') instead = `to refuse it (${refusal.code})`;
+    const message = `The history has ${found?.type ?? 'nothing more'} for a ${record.command.type}, and the engine decides ${instead}.`;
     return { seq: before + index + 1, message };
   }
   return undefined;

@@ -5,6 +5,15 @@ import { eventsOf, pagesOf, type SessionRecord, sessionStream } from '../records
 
 type Stay = Timeline['branches'][number];
 
+const LONGEST_REASON = 1_000;
+
+/** A timeline is one answer, so its entries are bounded. The events keep the whole text. */
+function shortened(reason: string): string {
+  return reason.length > LONGEST_REASON
+    ? `${Array.from(reason.slice(0, LONGEST_REASON)).slice(0, -1).join('')}…`
+    : reason;
+}
+
 function inBranch(branch: string | null | undefined): string {
   return branch ? ` in branch ${quote(branch)}` : '';
 }
@@ -109,7 +118,7 @@ export async function timeline(store: EventStore, sessionId: string): Promise<Ti
           ...{ seq, at, type, actor, summary: summarize(event) },
           ...(actor_verified && { actor_verified }),
           ...(claimed_actor !== undefined && { claimed_actor }),
-          ...(reason !== undefined && { reason }),
+          ...(reason !== undefined && { reason: shortened(reason) }),
         });
         if ('branch' in data && data.branch) track(event, data.branch);
       }

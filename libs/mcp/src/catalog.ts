@@ -13,7 +13,7 @@ export interface Entry {
   listing: Listing;
 }
 
-export type Catalog = ReadonlyMap<string, Entry>;
+type Catalog = ReadonlyMap<string, Entry>;
 
 const SESSION_TOOLS = [...SESSION_QUERY_TOOLS, ...COMMAND_TOOLS];
 
@@ -23,7 +23,7 @@ const TOOLS = {
   pinned: SESSION_TOOLS.map(withOptionalSession),
 };
 
-function entryOf(tool: Tool): Entry {
+export function entryOf(tool: Tool): Entry {
   const { name, title, description } = tool;
   const inputSchema = inputSchemaOf(tool.input);
   const annotations = { ...tool.annotations, openWorldHint: false };

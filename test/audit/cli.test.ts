@@ -2,7 +2,8 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'n
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
-import { publish, walkVisa } from '../support/runtime.js';
+import { publish } from '../support/publish.js';
+import { walkVisa } from '../support/runtime.js';
 import { runCli, spawnService, type TestService } from '../support/service.js';
 
 const MARKER = 'marker-51be07';

@@ -3,7 +3,9 @@ import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { chainHash, StoreUnavailable } from '#event-store';
 import { VISA_GRAPH } from '../support/cases.js';
-import { answerOf, collect, OPERATOR, publish, testRuntime, walkVisa } from '../support/runtime.js';
+import { collect } from '../support/collect.js';
+import { publish } from '../support/publish.js';
+import { answerOf, OPERATOR, testRuntime, walkVisa } from '../support/runtime.js';
 import { STORES } from '../support/stores.js';
 
 const MARKER = 'marker-7f3a9c';

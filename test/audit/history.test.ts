@@ -1,7 +1,9 @@
 import { expect, test } from '@jest/globals';
 import { parse } from 'csv-parse/sync';
 import type { Judge } from '#api';
-import { answerOf, collect, publish, testRuntime, walkVisa } from '../support/runtime.js';
+import { collect } from '../support/collect.js';
+import { publish } from '../support/publish.js';
+import { answerOf, testRuntime, walkVisa } from '../support/runtime.js';
 
 const at = (minute: number) => `2030-01-15T09:${String(minute).padStart(2, '0')}:00.000Z`;
 

@@ -3,7 +3,9 @@ import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { NO_HASH, openEventStore, sealRecord } from '#event-store';
 import { verifyBundle } from '#runtime';
-import { answerOf, collect, publish, testRuntime } from '../support/runtime.js';
+import { collect } from '../support/collect.js';
+import { publish } from '../support/publish.js';
+import { answerOf, testRuntime } from '../support/runtime.js';
 import { freshStore, STORES } from '../support/stores.js';
 
 // The files were written by the first release. They never change: a new format gets a new folder.

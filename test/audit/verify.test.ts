@@ -3,7 +3,9 @@ import { describe, expect, test } from '@jest/globals';
 import Sqlite from 'better-sqlite3';
 import { chainHash, type StoredRecord } from '#event-store';
 import { verifyBundle } from '#runtime';
-import { collect, publish, testRuntime, walkVisa } from '../support/runtime.js';
+import { collect } from '../support/collect.js';
+import { publish } from '../support/publish.js';
+import { testRuntime, walkVisa } from '../support/runtime.js';
 import { type FreshStore, queryPostgres } from '../support/stores.js';
 
 // The visa session's records hold seq 1-2 (start), 3, 4-5 (passport), 6, 7-8 (bank), 9, 10-13 (invite and the join).

@@ -2,7 +2,8 @@ import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'no
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
-import { ADMIN_KEY, clear, enter, publishVisa, start } from '../http/calls.js';
+import { ADMIN_KEY, clear, enter, start } from '../http/calls.js';
+import { publish } from '../support/publish.js';
 import { runCli, spawnService, startService } from '../support/service.js';
 import { freshStore } from '../support/stores.js';
 
@@ -56,7 +57,7 @@ test("sessions catches up, filters and shows one, and users' text cannot steer t
     const { client, store } = service;
     const sessions = (...args: string[]) => runCli(['sessions', ...args], { env: store.env, cwd: folder });
     const hostile = 'Ana\u001b[2J\u009b2J\nfake row';
-    await publishVisa(client);
+    await publish(client);
     await client.send({ ...start('waits'), subject: hostile, data: { note: hostile } });
     for (const command of [start('done'), enter('done', 'bank'), clear('done', 'bank')]) await client.send(command);
 

@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import type { Page } from 'playwright-core';
 import { readStorylineText } from '#storyline-file';
-import { VISA_GRAPH } from '../support/cases.js';
-import { publishGraph, spawnService, type TestService } from '../support/service.js';
+import { publish } from '../support/publish.js';
+import { spawnService, type TestService } from '../support/service.js';
 import { end, fork, sketch, step } from '../support/sketch.js';
 import { button, expectAccessible, region, shows, useBrowser } from './browser.js';
 
@@ -13,7 +13,7 @@ let service: TestService;
 
 beforeAll(async () => {
   service = await spawnService();
-  await publishGraph(service.client, 'visa', VISA_GRAPH);
+  await publish(service.client);
 });
 afterAll(() => service.stop());
 
@@ -105,8 +105,8 @@ test('author, repair, publish, run to the join beside a second client, scrub bac
 }, 120_000);
 
 test('an edit is saved as the next version, errors and all, and an older version can be published again', async () => {
-  await publishGraph(service.client, 'short', sketch([step('a', 'z'), end('z')]));
-  await publishGraph(service.client, 'short', sketch([step('a', 'b'), step('b', 'z'), end('z')]));
+  await publish(service.client, 'short', sketch([step('a', 'z'), end('z')]));
+  await publish(service.client, 'short', sketch([step('a', 'b'), step('b', 'z'), end('z')]));
   const page = await open(`${service.url}/storylines/short/edit`);
   const source = page.getByLabel('Storyline, as YAML or JSON');
   await source.fill((await source.inputValue()).replace('to_node_key: z', 'to_node_key: nowhere'));
@@ -200,7 +200,7 @@ test('a fork of 1,000 branches with a history of 10,000 events draws only what i
   const keys = Array.from({ length: 1000 }, (_, at) => `b${at}`);
   const branches = keys.map((key) => ({ key, to_node_key: key, auto_enter: true }));
   const steps = keys.map((key) => step(key, { key: 'ok', to_node_key: 'all' }, { key: 'stop', to_node_key: 'all' }));
-  await publishGraph(
+  await publish(
     service.client,
     'wide',
     sketch([

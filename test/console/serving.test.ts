@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { freePort } from '../../tools/services/server.js';
-import { VISA_GRAPH } from '../support/cases.js';
-import { publishGraph, spawnService, type ServiceProcess } from '../support/service.js';
+import { publish } from '../support/publish.js';
+import { spawnService, type ServiceProcess } from '../support/service.js';
 import { type FreshStore, freshStore } from '../support/stores.js';
 import { button, expectAccessible, shows, useBrowser } from './browser.js';
 
@@ -16,7 +16,7 @@ beforeAll(async () => {
     env: { STORYLINES_ADMIN_KEY: ADMIN_KEY, PORT: `${await freePort()}` },
   };
   service = await spawnService(options);
-  await publishGraph(service.client, 'visa', VISA_GRAPH);
+  await publish(service.client);
   await service.client.send({ type: 'StartSession', session_id: 's1', storyline: 'visa' });
 });
 afterAll(async () => {

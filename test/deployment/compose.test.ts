@@ -8,9 +8,8 @@ import { createClient } from '#client';
 import { programPath } from '../../tools/services/programs.js';
 import { freePort } from '../../tools/services/server.js';
 import { firstSeqs, VISA_EVENTS, visaCommands } from '../kafka/visa.js';
-import { VISA_GRAPH } from '../support/cases.js';
 import { freshTopics } from '../support/kafka.js';
-import { publishGraph } from '../support/service.js';
+import { publish } from '../support/publish.js';
 import { freshStore } from '../support/stores.js';
 import { until } from '../support/until.js';
 
@@ -80,7 +79,7 @@ afterAll(async () => {
 });
 
 test('a session that is driven over Kafka can be followed live at the one address', async () => {
-  await publishGraph(client, 'visa', VISA_GRAPH);
+  await publish(client);
   const [first, ...rest] = visaCommands('s1');
   await client.send(first);
 

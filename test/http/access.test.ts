@@ -3,8 +3,11 @@ import { request } from 'node:http';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { createClient } from '#client';
 import { VISA_GRAPH } from '../support/cases.js';
+import { collect } from '../support/collect.js';
+import { publish } from '../support/publish.js';
 import { spawnService, startService, type TestService } from '../support/service.js';
-import { ADMIN_KEY, call, collect, enter, expectProblem, publishVisa, refusalOf, start, until } from './calls.js';
+import { until } from '../support/until.js';
+import { ADMIN_KEY, call, enter, expectProblem, refusalOf, start } from './calls.js';
 
 const READERS = ['driver', 'auditor'];
 const ROLES = ['author', 'driver', 'auditor', 'admin', 'officer'];
@@ -45,7 +48,7 @@ describe('with keys', () => {
   beforeAll(async () => {
     service = await startService({ env: { STORYLINES_ADMIN_KEY: ADMIN_KEY, LOG_LEVEL: 'debug' } });
     const { client } = service;
-    await publishVisa(client);
+    await publish(client);
     await client.send(start('ended'));
     await client.send({ type: 'CancelSession', session_id: 'ended' });
     for (const role of ROLES) secrets[role] = (await client.createKey({ name: `the-${role}`, roles: [role] })).secret;
@@ -166,7 +169,7 @@ describe('with no keys', () => {
   });
 
   test('the first key ends open access, and with it an idle stream', async () => {
-    await publishVisa(service.client);
+    await publish(service.client);
     await service.client.send(start('open'));
     const ended = refusalOf(collect(createClient({ url: service.url }).watch('open', 2, new AbortController().signal)));
     await until(async () => (await call(service.url, 'GET /metrics')).text.includes('storylines_http_streams 1'));

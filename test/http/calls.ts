@@ -1,20 +1,17 @@
 import { type IncomingHttpHeaders, request } from 'node:http';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from '@jest/globals';
 import { type Client, Refusal } from '#client';
-import { VISA_GRAPH } from '../support/cases.js';
-import { publishGraph } from '../support/service.js';
 
 export const ADMIN_KEY = 'an-admin-key-for-tests-0123456789abcdef';
 
-export interface Answer {
+interface Answer {
   status: number;
   headers: IncomingHttpHeaders;
   text: string;
   json: any;
 }
 
-export interface CallOptions {
+interface CallOptions {
   body?: unknown;
   /** Sent as it is, in place of `body`. */
   raw?: string | Buffer;
@@ -59,24 +56,9 @@ export async function refusalOf(attempt: Promise<unknown>): Promise<Refusal<any>
   return error;
 }
 
-export async function until(condition: () => unknown) {
-  const deadline = Date.now() + 45_000;
-  while (!(await condition())) {
-    if (Date.now() > deadline) throw new Error(`Never true: ${condition}`);
-    await sleep(20);
-  }
-}
-
-export async function collect<T>(values: AsyncIterable<T>) {
-  const all: T[] = [];
-  for await (const value of values) all.push(value);
-  return all;
-}
-
 export const BRANCHES = { passport: 'p1', bank: 'b1', invite: 'i1' };
 export type Branch = keyof typeof BRANCHES;
 
-export const publishVisa = (client: Client) => publishGraph(client, 'visa', VISA_GRAPH);
 export const start = (session_id: string) => ({ type: 'StartSession', session_id, storyline: 'visa' }) as const;
 export const enter = (session_id: string, branch: string) => ({ type: 'EnterBranch', session_id, branch }) as const;
 export const clear = (session_id: string, branch: Branch) =>

@@ -2,7 +2,8 @@ import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { isRefusal } from '#api';
 import { createClient } from '#client';
 import { CASES, runCase, VALIDATION_CASES } from '../support/cases.js';
-import { publishGraph, startService, type TestService } from '../support/service.js';
+import { publish } from '../support/publish.js';
+import { startService, type TestService } from '../support/service.js';
 import { freshStore, type FreshStore, STORES } from '../support/stores.js';
 import { refusalOf } from './calls.js';
 
@@ -21,7 +22,7 @@ describe.each(STORES)('a command service and a projector on %s', (name) => {
   });
 
   test.each(CASES.map((it, index) => [it.name, it, `case-${index}`] as const))('%s', async (_, example, key) => {
-    await publishGraph(commands.client, key, example.graph);
+    await publish(commands.client, key, example.graph);
     await runCase(example, {
       storyline: key,
       sessionId: key,
@@ -49,7 +50,7 @@ describe('validation', () => {
       if (error) expect(report.errors.map(({ code }) => code)).toContain(error);
       if (warning) expect(report.warnings.map(({ code }) => code)).toContain(warning);
 
-      const published = publishGraph(client, key, graph);
+      const published = publish(client, key, graph);
       if (valid) expect(await published).toMatchObject({ status: 'published', validation: report });
       else
         expect(await refusalOf(published)).toMatchObject({

@@ -3,14 +3,17 @@ import { createServer, type RequestListener } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { afterAll, afterEach, beforeAll, expect, test } from '@jest/globals';
 import { createClient, Unavailable } from '#client';
+import { collect } from '../support/collect.js';
+import { publish } from '../support/publish.js';
 import { startService, type TestService } from '../support/service.js';
 import { freshStore } from '../support/stores.js';
-import { call, collect, enter, finishBranches, publishVisa, refusalOf, start, until } from './calls.js';
+import { until } from '../support/until.js';
+import { call, enter, finishBranches, refusalOf, start } from './calls.js';
 
 let service: TestService;
 beforeAll(async () => {
   service = await startService();
-  await publishVisa(service.client);
+  await publish(service.client);
 });
 afterAll(() => service.stop());
 
@@ -97,7 +100,7 @@ test('watch gives each event once across a restart of the service', async () => 
   const store = await freshStore('sqlite');
   const first = await startService({ store });
   cleanUps.push(store.close, first.stop);
-  await publishVisa(first.client);
+  await publish(first.client);
   await first.client.send(start('s'));
   const seen: number[] = [];
   const watching = (async () => {

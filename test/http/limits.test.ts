@@ -1,8 +1,10 @@
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
-import { publishGraph, spawnService, startService, type TestService } from '../support/service.js';
-import { call, enter, expectProblem, publishVisa, refusalOf, start, until } from './calls.js';
+import { publish } from '../support/publish.js';
+import { spawnService, startService, type TestService } from '../support/service.js';
+import { until } from '../support/until.js';
+import { call, enter, expectProblem, refusalOf, start } from './calls.js';
 
 const range = (length: number) => Array.from({ length }, (_, index) => index);
 const entry = { is_entry: true };
@@ -13,7 +15,7 @@ describe('the default limits, in a heap of 160 MB', () => {
   let service: TestService;
   beforeAll(async () => {
     service = await spawnService({ env: { NODE_OPTIONS: '--max-old-space-size=160' } });
-    await publishVisa(service.client);
+    await publish(service.client);
   });
   afterAll(() => service.stop());
 
@@ -26,7 +28,7 @@ describe('the default limits, in a heap of 160 MB', () => {
     });
   };
   const run = async (key: string, nodes: object[], data?: any) => {
-    await publishGraph(service.client, key, { nodes });
+    await publish(service.client, key, { nodes });
     return service.client.send({ type: 'StartSession', storyline: key, data });
   };
 
@@ -125,7 +127,7 @@ describe('limits that the operator has set', () => {
       STORYLINES_MAX_STREAMS: '1',
     };
     service = await startService({ store: 'postgres', env });
-    await publishVisa(service.client);
+    await publish(service.client);
   });
   afterAll(() => service.stop());
 

@@ -3,9 +3,11 @@ import { chmodSync, readdirSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
 import { afterEach, expect, test } from '@jest/globals';
+import { publish } from '../support/publish.js';
 import { runCli, spawnService, startService } from '../support/service.js';
 import { freshStore, queryPostgres } from '../support/stores.js';
-import { call, enter, expectProblem, finishBranches, publishVisa, refusalOf, start, until } from './calls.js';
+import { until } from '../support/until.js';
+import { call, enter, expectProblem, finishBranches, refusalOf, start } from './calls.js';
 
 const cleanUps: (() => unknown)[] = [];
 afterEach(async () => {
@@ -27,7 +29,7 @@ async function failsToServe(data: string, words: RegExp, { args = ['--port', '0'
 
 test('metrics count commands by outcome, and joins; requests are not logged', async () => {
   const { client, url, output } = await kept(startService());
-  await publishVisa(client);
+  await publish(client);
   const logged = output();
   for (let times = 0; times < 2; times++) await client.send({ ...start('s'), command_id: 'c' });
   await refusalOf(client.send(enter('s', 'nowhere')));
@@ -53,7 +55,7 @@ test('metrics count commands by outcome, and joins; requests are not logged', as
 
 test('while the store is away the service is alive, not ready, and answers 503', async () => {
   const { client, url, store } = await kept(startService({ store: 'postgres' }));
-  await publishVisa(client);
+  await publish(client);
   const name = new URL(store.env.DATABASE_URL!).pathname.slice(1);
   const sql = (text: string) => queryPostgres(process.env.TEST_DATABASE_URL!, text);
   await sql(`ALTER DATABASE ${name} ALLOW_CONNECTIONS false`);
@@ -70,7 +72,7 @@ test('while the store is away the service is alive, not ready, and answers 503',
 
 test.each(['SIGTERM', 'SIGINT'] as const)('%s ends streams, finishes an accepted request and exits', async (signal) => {
   const service = await kept(spawnService({ env: { STORYLINES_SHUTDOWN_MS: '600000' } }));
-  await publishVisa(service.client);
+  await publish(service.client);
   await service.client.send(start('s'));
   const body = JSON.stringify(enter('s', 'bank'));
   const headers = { 'content-type': 'application/json', 'content-length': body.length, expect: '100-continue' };
@@ -116,7 +118,7 @@ test('a read-only data folder is one clear line', async () => {
 test('a full disk is 503 with the cause, and loses nothing that was acknowledged', async () => {
   const store = await kept(freshStore('sqlite'));
   const full = await kept(spawnService({ store, wrapper: ['sh', '-c', 'ulimit -f 4000; exec "$@"', 'sh'] }));
-  await publishVisa(full.client);
+  await publish(full.client);
   const send = (n: number) =>
     call(full.url, 'POST /v1/commands', { body: { ...start(`s${n}`), reason: 'x'.repeat(100_000) } });
   let acknowledged = 0;

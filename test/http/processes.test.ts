@@ -1,8 +1,11 @@
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
 import { Unavailable } from '#client';
+import { collect } from '../support/collect.js';
+import { publish } from '../support/publish.js';
 import { type ServiceOptions, type ServiceProcess, spawnService } from '../support/service.js';
 import { type FreshStore, freshStore } from '../support/stores.js';
-import { type Branch, BRANCHES, call, clear, collect, enter, publishVisa, start, until } from './calls.js';
+import { until } from '../support/until.js';
+import { type Branch, BRANCHES, call, clear, enter, start } from './calls.js';
 
 const branches = Object.keys(BRANCHES) as Branch[];
 let store: FreshStore;
@@ -25,7 +28,7 @@ const inLanes = (lanes: number, work: (lane: number) => Promise<void>) =>
 
 test('three branches that finish at once, through two processes, join once: a thousand times', async () => {
   const pair = await Promise.all([spawned('command'), spawned('serve')]);
-  await publishVisa(pair[0].client);
+  await publish(pair[0].client);
   const send = async (turn: number, body: object) => {
     const { json } = await call(pair[turn % 2]!.url, 'POST /v1/commands', { body });
     expect(json.status).toBe('accepted');
@@ -47,7 +50,7 @@ test('three branches that finish at once, through two processes, join once: a th
 
 test('after kill -9 under load, every acknowledged command is there and the projector catches up', async () => {
   const [commands, projector] = await Promise.all([spawned('command'), spawned('projector')]);
-  await publishVisa(commands.client);
+  await publish(commands.client);
   const acknowledged = new Map<string, { seq: number; hash: string }>();
   const load = inLanes(32, async (lane) => {
     try {

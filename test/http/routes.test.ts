@@ -1,12 +1,15 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { VISA_GRAPH } from '../support/cases.js';
+import { collect } from '../support/collect.js';
+import { publish } from '../support/publish.js';
 import { startService } from '../support/service.js';
-import { call, collect, enter, expectProblem, finishBranches, publishVisa, start, until } from './calls.js';
+import { until } from '../support/until.js';
+import { call, enter, expectProblem, finishBranches, start } from './calls.js';
 
 let service: Awaited<ReturnType<typeof startService>>;
 beforeAll(async () => {
   service = await startService();
-  await publishVisa(service.client);
+  await publish(service.client);
 });
 afterAll(() => service.stop());
 

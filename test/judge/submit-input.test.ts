@@ -1,9 +1,10 @@
 import { afterAll, beforeAll, beforeEach, expect, test } from '@jest/globals';
-import { brief, VISA_GRAPH } from '../support/cases.js';
+import { brief } from '../support/cases.js';
 import { freshTopics } from '../support/kafka.js';
 import { mcpOverHttp, mcpOverStdio } from '../support/mcp.js';
 import { asked, startModel, VISA_CLERK } from '../support/model-server.js';
-import { publishGraph, spawnService, startService, type TestService } from '../support/service.js';
+import { publish } from '../support/publish.js';
+import { spawnService, startService, type TestService } from '../support/service.js';
 import { freshStore } from '../support/stores.js';
 import { until } from '../support/until.js';
 
@@ -23,7 +24,7 @@ let service: TestService;
 let session_id: string;
 
 async function start({ client }: TestService, id?: string) {
-  await publishGraph(client, 'visa', VISA_GRAPH);
+  await publish(client);
   return (await client.send({ type: 'StartSession', storyline: 'visa', session_id: id })).session_id;
 }
 

@@ -2,9 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { startKafka } from '../../tools/services/kafka.js';
 import { startPostgres } from '../../tools/services/postgres.js';
-import { VISA_GRAPH } from '../support/cases.js';
 import { freshTopics, type Topics } from '../support/kafka.js';
-import { publishGraph, type ServiceProcess, spawnService } from '../support/service.js';
+import { publish } from '../support/publish.js';
+import { type ServiceProcess, spawnService } from '../support/service.js';
 import { freshStore } from '../support/stores.js';
 import { until } from '../support/until.js';
 import { metric, readiness } from './stack.js';
@@ -30,7 +30,7 @@ beforeAll(async () => {
   topics = await freshTopics(broker.brokers);
   [projector] = await Promise.all([spawn('projector'), spawn('command'), spawn('command')]);
   commandServices.push(...everStarted.filter((service) => service !== projector));
-  await publishGraph(commandServices[0].client, 'visa', VISA_GRAPH);
+  await publish(commandServices[0].client);
 }, PATIENCE_MS);
 
 afterAll(async () => {

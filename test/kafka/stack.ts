@@ -1,6 +1,7 @@
 import { jest } from '@jest/globals';
 import { freshTopics } from '../support/kafka.js';
-import { publishGraph, startService } from '../support/service.js';
+import { publish } from '../support/publish.js';
+import { startService } from '../support/service.js';
 import { freshStore, type StoreName } from '../support/stores.js';
 import { until } from '../support/until.js';
 import { VISA } from './visa.js';
@@ -37,7 +38,7 @@ export async function startStack(options: { store?: StoreName; brokers?: string;
     topics,
     consumers,
     publishers,
-    publish: ({ key, graph }) => publishGraph(http.client, key, graph),
+    publish: ({ key, graph }) => publish(http.client, key, graph),
     openConsumer: (env = {}) => open('command', consumers, env),
     async startConsumer(env = {}) {
       const service = await stack.openConsumer(env);

@@ -1,6 +1,7 @@
 import { afterAll, afterEach, beforeAll, describe, expect, test } from '@jest/globals';
 import { type Mcp, mcpOverHttp, mcpOverStdio, VISA_CALL } from '../support/mcp.js';
-import { publishGraph, startService, type TestService } from '../support/service.js';
+import { publish } from '../support/publish.js';
+import { startService, type TestService } from '../support/service.js';
 
 const READING = ['get_history', 'get_session'];
 const COMMANDS = ['cancel_session', 'enter_branch', 'reopen_branch', 'set_data', 'submit_input', 'take_exit'];
@@ -24,8 +25,8 @@ let keys = 0;
 
 beforeAll(async () => {
   service = await startService({ env: { STORYLINES_ADMIN_KEY: 'a'.repeat(32) } });
-  await publishGraph(service.client, 'visa-docs', VISA_CALL.graph);
-  await publishGraph(service.client, 'sign-off', SIGN_OFF);
+  await publish(service.client, 'visa-docs', VISA_CALL.graph);
+  await publish(service.client, 'sign-off', SIGN_OFF);
   await service.client.send({ type: 'StartSession', storyline: 'visa-docs', session_id: 'theirs' });
 });
 afterEach(() => Promise.all(open.splice(0).map((mcp) => mcp.close())));

@@ -1,13 +1,14 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { AjvJsonSchemaValidator } from '@modelcontextprotocol/server/validators/ajv';
 import { type Mcp, mcpOverHttp, VISA_CALL } from '../support/mcp.js';
-import { publishGraph, startService, type TestService } from '../support/service.js';
+import { publish } from '../support/publish.js';
+import { startService, type TestService } from '../support/service.js';
 
 let service: TestService;
 let mcp: Mcp;
 beforeAll(async () => {
   service = await startService();
-  await publishGraph(service.client, 'visa-docs', VISA_CALL.graph);
+  await publish(service.client, 'visa-docs', VISA_CALL.graph);
   mcp = await mcpOverHttp(`${service.url}/mcp`);
 });
 afterAll(async () => {

@@ -4,7 +4,8 @@ import { StoreUnavailable } from '#event-store';
 import { Random, randomCommand, randomGraph, randomStartData } from '../support/random-storyline.js';
 import { end, sketch, step } from '../support/sketch.js';
 import { STORES } from '../support/stores.js';
-import { openWorld, until, VISA, type World } from './world.js';
+import { until } from '../support/until.js';
+import { openWorld, VISA, type World } from './world.js';
 
 type Reader = Awaited<ReturnType<World['reader']>>;
 

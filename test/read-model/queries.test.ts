@@ -2,17 +2,14 @@ import { describe, expect, jest, test } from '@jest/globals';
 import { SessionPageSchema, StatisticsSchema } from '#api';
 import type { SessionEvent } from '#engine';
 import { StoreUnavailable } from '#event-store';
+import { collect } from '../support/collect.js';
 import { end, fork, needing, sketch, step } from '../support/sketch.js';
 import { STORES } from '../support/stores.js';
-import { DATABASES, FAMILY, openWorld, until, VISA } from './world.js';
+import { until } from '../support/until.js';
+import { DATABASES, FAMILY, openWorld, VISA } from './world.js';
 
 const seqs = (events: SessionEvent[]) => events.map(({ seq }) => seq);
 const range = (from: number, to: number) => Array.from({ length: to - from + 1 }, (_, index) => from + index);
-
-async function collect(events: AsyncIterable<SessionEvent>, into: SessionEvent[] = []) {
-  for await (const event of events) into.push(event);
-  return into;
-}
 
 describe.each(DATABASES)('queries on %s', (name) => {
   test('one session is never behind; a list is, and says by how much', async () => {

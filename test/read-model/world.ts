@@ -1,6 +1,5 @@
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach } from '@jest/globals';
 import { CommandSchema, DEFAULT_LIMITS, execute, type Graph, newSession, parse, type Session } from '#engine';
 import { type EventStore, FORMAT_VERSION, NO_HASH, openEventStore, sealRecord } from '#event-store';
@@ -33,10 +32,6 @@ const cleanups: (() => Promise<unknown>)[] = [];
 afterEach(async () => {
   for (const cleanup of cleanups.splice(0).reverse()) await cleanup();
 });
-
-export async function until(condition: () => boolean | Promise<boolean>) {
-  while (!(await condition())) await sleep(5);
-}
 
 export async function freshPlace(name: StoreName) {
   const place = await freshStore(name);

@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { VISA_GRAPH } from '../support/cases.js';
-import { answerOf, publish, testRuntime } from '../support/runtime.js';
+import { publish } from '../support/publish.js';
+import { answerOf, testRuntime } from '../support/runtime.js';
 
 const visa = { agent_name: 'Visa', key: 'visa', name: 'Visa', graph: VISA_GRAPH };
 const retitled = (title: string) => ({ nodes: VISA_GRAPH.nodes.map((node: any) => ({ ...node, title })) });

@@ -1,6 +1,8 @@
 import { expect, test } from '@jest/globals';
 import { CASES, runCase } from '../support/cases.js';
-import { answerOf, collect, publish, testRuntime } from '../support/runtime.js';
+import { collect } from '../support/collect.js';
+import { publish } from '../support/publish.js';
+import { answerOf, testRuntime } from '../support/runtime.js';
 import { STORES } from '../support/stores.js';
 import { verifyBundle } from '#runtime';
 

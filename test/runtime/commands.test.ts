@@ -2,7 +2,8 @@ import { expect, test } from '@jest/globals';
 import { Unavailable } from '#api';
 import { DEFAULT_LIMITS } from '#engine';
 import { StoreUnavailable } from '#event-store';
-import { answerOf, OPERATOR, publish, testRuntime, VISA_STEPS, walkVisa } from '../support/runtime.js';
+import { publish } from '../support/publish.js';
+import { answerOf, OPERATOR, testRuntime, VISA_STEPS, walkVisa } from '../support/runtime.js';
 import { STORES } from '../support/stores.js';
 
 const enterBank = { type: 'EnterBranch', session_id: 's', branch: 'bank', command_id: 'c1' } as const;

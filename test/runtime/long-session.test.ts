@@ -1,6 +1,8 @@
 import { expect, jest, test } from '@jest/globals';
 import { DEFAULT_LIMITS } from '#engine';
-import { collect, publish, testRuntime, walkVisa } from '../support/runtime.js';
+import { collect } from '../support/collect.js';
+import { publish } from '../support/publish.js';
+import { testRuntime, walkVisa } from '../support/runtime.js';
 
 test('a long session is read in pages that fit in memory, however large its records are', async () => {
   const { api, another } = await testRuntime();

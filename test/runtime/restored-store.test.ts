@@ -1,6 +1,7 @@
 import { expect, jest, test } from '@jest/globals';
 import { Unavailable } from '#api';
-import { publish, testRuntime, walkVisa } from '../support/runtime.js';
+import { publish } from '../support/publish.js';
+import { testRuntime, walkVisa } from '../support/runtime.js';
 
 const enterBank = { type: 'EnterBranch', session_id: 's', branch: 'bank', command_id: 'c1' } as const;
 

@@ -5,7 +5,8 @@ import { fileURLToPath } from 'node:url';
 import { afterAll, describe, expect, test } from '@jest/globals';
 import type { Storylines } from '#api';
 import { type Runtime, sessionEvents } from '#runtime';
-import { publish, testRuntime } from '../support/runtime.js';
+import { publish } from '../support/publish.js';
+import { testRuntime } from '../support/runtime.js';
 import { abort, end, fork, sketch, step } from '../support/sketch.js';
 import { STORES } from '../support/stores.js';
 

@@ -16,7 +16,7 @@ export interface Process extends Link {
   skewMs: number;
 }
 
-export interface Surroundings {
+interface Surroundings {
   random: Random;
   scheduler: Scheduler;
   store: EventStore;

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect } from '@jest/globals';
 
-export interface Case {
+interface Case {
   name: string;
   graph: any;
   steps: { send: any; events?: string[]; refused?: string; duplicate?: boolean }[];
@@ -26,7 +26,7 @@ export function brief({ type, data }: { type: string; data: any }) {
 }
 
 /** An answer from any transport: `events` if the command was accepted, `code` if it was refused. */
-export interface Outcome {
+interface Outcome {
   events?: { type: string; data: any }[];
   code?: string;
   duplicate?: boolean;

@@ -3,7 +3,7 @@ import type { EngineEvent, Graph } from '#engine';
 
 type Status = 'pending' | 'active' | 'completed' | 'cancelled';
 
-export interface Opening {
+interface Opening {
   node: string;
   owner: string | null;
   branches: Map<string, Status>;

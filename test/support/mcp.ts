@@ -5,7 +5,7 @@ import { CLI } from './service.js';
 
 export const VISA_CALL = JSON.parse(readFileSync(new URL('../cases/visa-call.json', import.meta.url), 'utf8'));
 
-export interface ToolAnswer {
+interface ToolAnswer {
   isError: boolean;
   text: string;
   /** The structured content. */

@@ -1,7 +1,6 @@
 import { afterEach } from '@jest/globals';
 import { isRefusal, refused, type Storylines } from '#api';
 import { type Caller, openRuntime, type RuntimeOptions } from '#runtime';
-import { VISA_GRAPH } from './cases.js';
 import { freshStore, type StoreName } from './stores.js';
 
 export const OPERATOR: Caller = { roles: [], unrestricted: true };
@@ -23,20 +22,9 @@ export async function testRuntime(name: StoreName = 'sqlite', settings: Partial<
   return { ...(await another()), another, store };
 }
 
-export async function publish(api: Storylines, key = 'visa', graph = VISA_GRAPH, agent_name = 'Visa') {
-  await api.createStoryline({ agent_name, key, name: key, graph });
-  return api.publish(key);
-}
-
 /** An answer or a refusal, as plain data. */
 export function answerOf(call: Promise<unknown>): Promise<any> {
   return call.catch((error) => (isRefusal(error) ? refused(error) : Promise.reject(error)));
-}
-
-export async function collect<T>(items: AsyncIterable<T>) {
-  const all: T[] = [];
-  for await (const item of items) all.push(item);
-  return all;
 }
 
 export const VISA_STEPS = [

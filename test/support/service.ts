@@ -108,8 +108,3 @@ export async function runCli(
   child.stdin.end(options.input);
   return { code: await exited, ...seen };
 }
-
-export async function publishGraph(client: Client, key: string, graph: any, agent_name = 'Visa') {
-  await client.createStoryline({ agent_name, key, name: key, graph });
-  return client.publish(key);
-}

@@ -1,5 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import type { Log } from '#runtime';
+import { type Log, pause } from '#runtime';
 
 const FIRST_WAIT_MS = 50;
 const LONGEST_WAIT_MS = 2_000;
@@ -7,7 +6,7 @@ const LONGEST_WAIT_MS = 2_000;
 /** Waits longer after each failure in a row, with jitter. An abort ends the wait early. */
 export async function backOff(failures: number, signal: AbortSignal): Promise<void> {
   const waitMs = Math.min(FIRST_WAIT_MS * 2 ** (failures - 1), LONGEST_WAIT_MS);
-  await sleep(waitMs * (0.5 + Math.random() / 2), undefined, { signal }).catch(() => undefined);
+  await pause(waitMs * (0.5 + Math.random() / 2), signal);
 }
 
 /** Keeps one long task running. It logs a fault when it is new, not each time that it repeats. */

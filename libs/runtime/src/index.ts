@@ -5,3 +5,4 @@ export type { CommandReport } from './commands/commands.js';
 export * from './runtime.js';
 export { verifyBundle } from './audit/bundle.js';
 export { faultFields } from './faults.js';
+export { pause } from './pause.js';

@@ -8,7 +8,7 @@ import { rethrow } from './faults.js';
 import { InProcess } from './in-process.js';
 import type { KeyRing } from './keys.js';
 import { Services, type Settings } from './services.js';
-import { repeat } from './workers/sweep.js';
+import { repeat } from './workers/repeat.js';
 
 export type RuntimeOptions = EventStoreOptions & Settings;
 

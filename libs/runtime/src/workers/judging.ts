@@ -8,7 +8,8 @@ import type { SessionLanes } from '../commands/session-lanes.js';
 import type { SessionStream } from '../commands/session-stream.js';
 import { faultFields, shuttingDown } from '../faults.js';
 import type { Parts } from '../parts.js';
-import { repeat, sweep } from './sweep.js';
+import { repeat } from './repeat.js';
+import { sweep } from './sweep.js';
 
 const MODEL_CALLS_AT_ONCE = 16;
 /** Beyond this many sessions, messages wait in the store for the sweep and not in memory. */

@@ -1,7 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Due, ReadModel } from '#read-model';
-import { faultFields } from '../faults.js';
-import type { Log } from '../parts.js';
 
 const PAGE_SESSIONS = 256;
 
@@ -22,24 +19,4 @@ export async function sweep(
     if (!after) break;
   }
   if (faults.length > 0) throw faults[0];
-}
-
-/** Repeats `work` until `signal` aborts. A run of faults is logged once. */
-export async function repeat(
-  name: string,
-  pauseMs: number,
-  log: Log,
-  signal: AbortSignal,
-  work: () => Promise<unknown>,
-): Promise<void> {
-  for (let isFailing = false; !signal.aborted;) {
-    try {
-      await work();
-      isFailing = false;
-    } catch (error) {
-      if (!isFailing && !signal.aborted) log.warn(faultFields(error), `${name} failed and will be tried again`);
-      isFailing = true;
-    }
-    await sleep(pauseMs, undefined, { signal }).catch(() => undefined);
-  }
 }

@@ -4,7 +4,8 @@ import type { Caller } from '../caller.js';
 import type { CommandLoop } from '../commands/command-loop.js';
 import type { SessionLanes } from '../commands/session-lanes.js';
 import type { Parts } from '../parts.js';
-import { repeat, sweep } from './sweep.js';
+import { repeat } from './repeat.js';
+import { sweep } from './sweep.js';
 
 const POLL_MS = 250;
 /** Lets other sessions have their turn when one has a loop of timeouts. */

@@ -66,7 +66,7 @@ async function tell(storylines: Storylines): Promise<void> {
   const count = (type: string): number => events.filter((event) => event.type === type).length;
   printLines(
     `The history holds ${events.length} events, with ${count('JoinFired')} join and ${count('CommandRefused')} refusal.`,
-    'For a service of your own, run: npx storylines serve --examples',
+    'For a service of your own, run: npx --no storylines serve --examples',
   );
 }
 

@@ -20,15 +20,15 @@ async function whatToTry({ url, service: { runtime } }: RunningService): Promise
     `  OpenAPI   ${url}/openapi.json`,
     '',
     ...(storyline === undefined
-      ? ['Publish a storyline, or start again with --examples:', `  npx storylines publish FILE --url ${url}`]
+      ? ['Publish a storyline, or start again with --examples:', `  npx --no storylines publish FILE --url ${url}`]
       : [
           'Start a session. Its answer lists the commands that you can send next:',
           `  ${curl} ${url}/v1/commands -H 'Content-Type: application/json' -d '${start}'`,
           'See what each session waits on:',
-          `  npx storylines sessions --url ${url}`,
+          `  npx --no storylines sessions --url ${url}`,
         ]),
     'Watch three branches join:',
-    '  npx storylines demo',
+    '  npx --no storylines demo',
   ];
 }
 

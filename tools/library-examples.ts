@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 
-export interface Example {
+interface Example {
   entryPoint: string;
   code: string;
   output: string;

@@ -1,6 +1,6 @@
 import { Kafka, logLevel, Partitioners } from 'kafkajs';
 
-export const prefix = process.env.KAFKA_TOPIC_PREFIX ?? 'storylines';
+const prefix = process.env.KAFKA_TOPIC_PREFIX ?? 'storylines';
 
 const kafka = new Kafka({
   brokers: (process.env.KAFKA_BROKERS ?? 'localhost:9092').split(','),

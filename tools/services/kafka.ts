@@ -12,7 +12,7 @@ const JVM_FLAGS = ['-Xms128m', '-Xmx512m', '-XX:+UseSerialGC', '-XX:TieredStopAt
 
 export type KafkaServer = Server & { brokers: string };
 
-export interface KafkaOptions {
+interface KafkaOptions {
   /** Listeners beside the plain one, such as `SASL_SSL://127.0.0.1:9094`. */
   listeners?: string[];
   /** Broker settings beside the defaults. */

@@ -6,7 +6,7 @@ import { promisify } from 'node:util';
 import { isRoot, programPath } from './programs.js';
 import { freePort, Server } from './server.js';
 
-export type PostgresServer = Server & { url: string };
+type PostgresServer = Server & { url: string };
 
 /** Starts a new, empty PostgreSQL on a free loopback port. */
 export async function startPostgres(): Promise<PostgresServer> {

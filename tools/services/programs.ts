@@ -13,7 +13,7 @@ const DEBIAN_PACKAGES = {
   chromium: 'chromium',
 } as const;
 
-export type Program = keyof typeof DEBIAN_PACKAGES;
+type Program = keyof typeof DEBIAN_PACKAGES;
 
 const DEBIAN_POSTGRES = '/usr/lib/postgresql';
 

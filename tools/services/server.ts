@@ -6,7 +6,7 @@ import { type AddressInfo, createServer } from 'node:net';
 const START_TIMEOUT_MS = 180_000;
 const KEPT_OUTPUT_CHARS = 8_000;
 
-export interface ServerSpec {
+interface ServerSpec {
   name: string;
   program: string;
   args: string[];

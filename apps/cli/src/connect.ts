@@ -10,7 +10,7 @@ export interface StoreOptions {
   url?: string;
 }
 
-export interface Needs {
+interface Needs {
   /** The command may begin a store. Any other refuses a folder that holds none. */
   creates?: boolean;
   /** The command reads lists, so the read model is brought up to date first. */

@@ -12,7 +12,7 @@ export interface ClientOptions {
   timeoutMs?: number;
 }
 
-export interface Call {
+interface Call {
   method?: 'POST' | 'DELETE';
   path: string;
   query?: object;

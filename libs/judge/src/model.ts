@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { ModelFailure } from './failure.js';
 import type { Prompt } from './prompt.js';
 
-export interface Endpoint {
+interface Endpoint {
   model: string;
   url: string;
   apiKey?: string;

@@ -19,7 +19,7 @@ import type { Topics } from './topics.js';
 const TRIES_AFTER_A_BUG = 3;
 const FAILED = "The service failed on this command. Its log has the error, under this record's partition and offset.";
 
-export interface AnswererOptions {
+interface AnswererOptions {
   commands: Commands;
   topics: Topics;
   commandBytes: number;

@@ -8,7 +8,7 @@ import { ensureTopics } from './topics.js';
 /** Longer would save an idle process little, and make every shutdown and rebalance wait for it. */
 const LONGEST_FETCH_MS = 2_000;
 
-export interface Membership {
+interface Membership {
   /** For the log. */
   name: string;
   groupId: string;

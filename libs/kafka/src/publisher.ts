@@ -14,7 +14,7 @@ const PAGE_RECORDS = 500;
 /** Saving after every page would add a commit to every command. A crash repeats about this much. */
 const CHECKPOINT_MS = 1_000;
 
-export interface PublisherOptions {
+interface PublisherOptions {
   store: EventStore;
   sessionEvents: (record: LogRecord) => SessionEvent[];
   log: Log;

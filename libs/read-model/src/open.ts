@@ -3,7 +3,7 @@ import { openPostgresDriver } from './postgres.js';
 import { SqlReadModel } from './read-model.js';
 import { openSqliteDriver } from './sqlite.js';
 
-export interface ReadModelOptions {
+interface ReadModelOptions {
   dataDir: string;
   databaseUrl?: string;
 }

@@ -20,7 +20,7 @@ export function graphHash(graph: Graph): string {
   return hash('sha256', canonicalJson(graph));
 }
 
-export function graphStream(graphHash: string): string {
+function graphStream(graphHash: string): string {
   return `graph-${graphHash}`;
 }
 

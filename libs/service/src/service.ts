@@ -4,7 +4,7 @@ import type { Config } from './config/read.js';
 import type { Metrics } from './metrics.js';
 
 /** Says why a part is not ready, or nothing if it is. Anyone may read the answer. */
-export type ReadinessCheck = () => string | undefined | Promise<string | undefined>;
+type ReadinessCheck = () => string | undefined | Promise<string | undefined>;
 
 /** What the modules of one process share. Inject it with `@Inject(Service)`. */
 export class Service {

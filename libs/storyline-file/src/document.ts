@@ -8,7 +8,7 @@ export interface Position {
   column: number;
 }
 
-export interface TextDocument {
+interface TextDocument {
   tree: Tree;
   faults: SyntaxFault[];
   positionAt: (offset: number) => Position;

@@ -4,7 +4,7 @@ export function branchAddress(owner: string | null, key: string, itemKey?: strin
   return owner === null ? last : `${owner}/${last}`;
 }
 
-export interface AddressParts {
+interface AddressParts {
   /** The position that stands on the branch's parallel node. */
   owner: string | null;
   key: string;

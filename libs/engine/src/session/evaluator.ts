@@ -11,9 +11,9 @@ export interface Item {
 }
 
 /** The items of a `for_each`, by their key in an address, in order. */
-export type Items = ReadonlyMap<string, Item>;
+type Items = ReadonlyMap<string, Item>;
 
-export interface Failure {
+interface Failure {
   error: string;
 }
 

@@ -32,7 +32,7 @@ export interface NewEvent {
   metadata?: object;
 }
 
-export interface ServerEvent extends NewEvent {
+interface ServerEvent extends NewEvent {
   streamId: string;
   /** Counts a stream's events from 0. */
   revision: bigint;

@@ -5,7 +5,7 @@ import type { NewEvent } from './connection.js';
 /** The type of the event that closes each record. It holds all of the record but its events. */
 const SEAL = 'CommandRecorded';
 
-export interface Seal {
+interface Seal {
   revision: number;
   hash: string;
   /** In place of its events, their number. */

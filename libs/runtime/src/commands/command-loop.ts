@@ -25,7 +25,7 @@ import { eventsOf, type SessionRecord } from '../records.js';
 import { isoTime } from '../time.js';
 import type { SessionStream } from './session-stream.js';
 
-export interface Request {
+interface Request {
   command: DecidedCommand;
   caller: Caller;
   wantsView: boolean;

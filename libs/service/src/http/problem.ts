@@ -6,7 +6,7 @@ import { StoreUnavailable, UnreadableStore } from '#event-store';
 export const PROBLEM_TYPE = 'application/problem+json';
 
 /** 409: the same request could succeed in another state. 422: it does not fit the storyline or a limit. */
-export const STATUS: Record<RefusalCode, number> = {
+const STATUS: Record<RefusalCode, number> = {
   invalid_request: 400,
   unauthenticated: 401,
   forbidden: 403,

@@ -10,7 +10,7 @@ const HEARTBEAT_MS = 5_000;
 /** A reader that takes nothing for this long is dropped. */
 const STALLED_MS = 60_000;
 
-export interface Stream {
+interface Stream {
   headers: OutgoingHttpHeaders;
   /** A fault before the first piece is answered with a problem. */
   pieces: (signal: AbortSignal) => AsyncIterable<string>;

@@ -4,7 +4,7 @@ const MAY_IMPORT = {
   'libs/storyline-file': ['libs/engine'],
   'libs/event-store': ['libs/database'],
   'libs/read-model': ['libs/database'],
-  'libs/runtime': ['libs/(api|engine|event-store|read-model)'],
+  'libs/runtime': ['libs/(api|database|engine|event-store|read-model)'],
   'libs/client': ['libs/(api|engine)'],
   'libs/judge': ['libs/(api|engine)'],
   'libs/kafka': ['libs/(api|engine|event-store|runtime)'],

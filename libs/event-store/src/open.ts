@@ -6,10 +6,13 @@ export interface EventStoreOptions {
   dataDir: string;
   databaseUrl?: string;
   eventStoreUrl?: string;
+  /** Under load, does SQLite's commits and the projection on threads of their own. `storylines serve` sets it. */
+  threads?: boolean;
 }
 
 /** EventStoreDB if its URL is set, else PostgreSQL if its URL is, else SQLite. A server's driver loads only if used. */
-export async function openEventStore({ dataDir, databaseUrl, eventStoreUrl }: EventStoreOptions): Promise<EventStore> {
+export async function openEventStore(options: EventStoreOptions): Promise<EventStore> {
+  const { dataDir, databaseUrl, eventStoreUrl, threads } = options;
   if (eventStoreUrl) return (await import('./eventstoredb/store.js')).openEventStoreDb(eventStoreUrl);
-  return databaseUrl ? openPostgresStore(databaseUrl) : openSqliteStore(dataDir);
+  return databaseUrl ? openPostgresStore(databaseUrl) : openSqliteStore(dataDir, threads);
 }

@@ -28,9 +28,10 @@ export class Runtime {
     readonly store: EventStore,
     private readonly readModel: ReadModel,
     settings: Settings = {},
+    stores?: EventStoreOptions,
   ) {
     setMaxListeners(0, this.stopping.signal);
-    this.services = new Services(store, readModel, settings, this.stopping.signal);
+    this.services = new Services(store, readModel, settings, this.stopping.signal, stores);
   }
 
   get keys(): KeyRing {
@@ -92,6 +93,7 @@ export class Runtime {
     this.stopping.abort();
     await Promise.allSettled(this.running);
     await this.services.lanes.close();
+    await this.services.follower?.close();
     await this.readModel.close();
     await this.store.close();
   }
@@ -100,7 +102,7 @@ export class Runtime {
 export async function openRuntime(options: RuntimeOptions): Promise<Runtime> {
   const store = await openEventStore(options);
   try {
-    return new Runtime(store, await openReadModel(options), options);
+    return new Runtime(store, await openReadModel(options), options, options);
   } catch (error) {
     await store.close();
     throw error;

@@ -1,6 +1,6 @@
 import type { Judge } from '#api';
 import { DEFAULT_LIMITS, type Limits } from '#engine';
-import type { EventStore } from '#event-store';
+import type { EventStore, EventStoreOptions } from '#event-store';
 import type { ReadModel } from '#read-model';
 import { Erasure } from './audit/erasure.js';
 import { StoreVerifier } from './audit/verify.js';
@@ -13,6 +13,7 @@ import { Graphs } from './graphs.js';
 import { KeyRing } from './keys.js';
 import type { Log, Parts } from './parts.js';
 import { Projector } from './projection/projector.js';
+import { ThreadedFollower } from './projection/threaded-follower.js';
 import { SessionQueries } from './queries/session-queries.js';
 import { Judging } from './workers/judging.js';
 import { Timers } from './workers/timers.js';
@@ -42,13 +43,21 @@ export class Services {
   readonly commands: Commands;
   readonly timers: Timers;
   readonly judging: Judging | undefined;
+  readonly follower: ThreadedFollower | undefined;
   readonly projector: Projector;
   readonly queries: SessionQueries;
   readonly verifier: StoreVerifier;
   readonly erasure: Erasure;
   readonly keys: KeyRing;
 
-  constructor(store: EventStore, readModel: ReadModel, settings: Settings, signal: AbortSignal) {
+  /** @param stores How `store` and `readModel` were opened, so that another thread can open them too. */
+  constructor(
+    store: EventStore,
+    readModel: ReadModel,
+    settings: Settings,
+    signal: AbortSignal,
+    stores?: EventStoreOptions,
+  ) {
     const { judge, log = SILENT, now = Date.now, maxQueuedCommands = DEFAULT_QUEUED_COMMANDS } = settings;
     const limits = { ...DEFAULT_LIMITS };
     for (const name of Object.keys(limits) as (keyof Limits)[]) limits[name] = settings.limits?.[name] ?? limits[name];
@@ -64,7 +73,8 @@ export class Services {
     this.judging = judge && new Judging(parts, judge, this.lanes, loop, signal);
     this.commands = new Commands(limits, this.lanes, loop, this.judging, settings.onCommand);
 
-    this.projector = new Projector(parts, readModel);
+    this.follower = stores?.threads ? new ThreadedFollower(parts, readModel, stores) : undefined;
+    this.projector = new Projector(parts, readModel, this.follower);
     this.queries = new SessionQueries(parts, readModel, this.projector);
     this.verifier = new StoreVerifier(parts, this.catalog, this.projector, this.queries);
     this.erasure = new Erasure(parts, this.lanes, this.projector, this.queries);

@@ -93,7 +93,7 @@ export async function startService(
   log: Logger = createLog(config.LOG_LEVEL),
 ): Promise<RunningService> {
   const metrics = new Metrics();
-  const runtime = await openConfiguredRuntime(config, log, metrics.onCommand);
+  const runtime = await openConfiguredRuntime(config, log, metrics);
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
   const service = new Service(config, log, runtime, metrics, closing.signal);

@@ -67,7 +67,7 @@ export function findPosition(draft: Draft, node: string, address: string | undef
       );
     }
   }
-  const position = address === undefined ? (onNode?.values().next().value) : onNode?.get(address);
+  const position = address === undefined ? onNode?.values().next().value : onNode?.get(address);
   if (position) return position;
   throw nodeNotActive(draft, node, address);
 }

@@ -1,18 +1,20 @@
 import type { Database } from 'better-sqlite3';
-import { openSqlite, purgeWal, sqliteFault, StoreUnavailable } from '#database';
+import { openSqlite, purgeWal, SideThread, sqliteFault, StoreUnavailable } from '#database';
 import { AppendWatch } from '../append-watch.js';
 import { Batcher } from '../batcher.js';
 import type { EventStore, LogPage, LogPosition, LogRecord, StoredRecord } from '../port.js';
 import { MAX_LIMIT, PAGE_BYTES } from '../sizes.js';
 import { eventsFile, SCHEMA } from './schema.js';
 import { prepareStatements, type Statements } from './statements.js';
+import { type Append, writerFor } from './writer.js';
 
-type Append = [stream: string, record: StoredRecord];
+/** Smaller batches are committed on this thread, which answers them sooner. */
+const BUSY_APPENDS = 8;
 
-export async function openSqliteStore(dataDir: string): Promise<EventStore> {
+export async function openSqliteStore(dataDir: string, threads = false): Promise<EventStore> {
   const db = await openSqlite(eventsFile(dataDir), SCHEMA, 'FULL');
   try {
-    return new SqliteStore(db);
+    return new SqliteStore(db, threads);
   } catch (error) {
     db.close();
     throw sqliteFault(error, db.name);
@@ -25,18 +27,29 @@ class SqliteStore implements EventStore {
   private readonly appends: Batcher<Append, boolean>;
   private readonly watch = new AppendWatch(() => this.attempt(() => this.sql.lastPosition.get() ?? 0));
 
-  constructor(private readonly db: Database) {
+  private readonly thread: SideThread<Append[], boolean[]> | undefined;
+
+  constructor(
+    private readonly db: Database,
+    threads: boolean,
+  ) {
     this.sql = prepareStatements(db);
-    const commit = db.transaction((appends: Append[]) => appends.map((append) => this.insert(append)));
+    const write = writerFor(db, this.sql);
+    if (threads)
+      this.thread = new SideThread('libs/event-store/src/sqlite/writer-thread.js', db.name, {
+        maxYoungGenerationSizeMb: 3,
+      });
     this.appends = new Batcher(async (appends) => {
-      const appended = await this.attempt(() => commit.immediate(appends));
+      const thread = appends.length >= BUSY_APPENDS ? this.thread : undefined;
+      thread?.noteBusy();
+      const appended = await (thread?.isReady ? thread.call(appends) : this.attempt(() => write(appends)));
       if (appended.includes(true)) this.watch.appended();
       return appended;
     });
   }
 
-  append(stream: string, record: StoredRecord): Promise<boolean> {
-    return this.appends.add([stream, record]);
+  append(stream: string, { revision, hash, body }: StoredRecord): Promise<boolean> {
+    return this.appends.add([stream, revision, hash, body]);
   }
 
   read(stream: string, afterRevision: number, limit: number): Promise<StoredRecord[]> {
@@ -83,14 +96,9 @@ class SqliteStore implements EventStore {
 
   async close(): Promise<void> {
     await this.appends.settled();
+    await this.thread?.close();
     this.watch.close();
     this.db.close();
-  }
-
-  private insert([stream, { revision, hash, body }]: Append): boolean {
-    if (revision !== 1) return this.sql.insertNext.run(stream, revision - 1, revision, hash, body).changes === 1;
-    const created = this.sql.insertStream.run(stream);
-    return created.changes === 1 && this.sql.insertFirst.run(created.lastInsertRowid, hash, body).changes === 1;
   }
 
   private async attempt<Result>(work: () => Result | Promise<Result>): Promise<Result> {

@@ -1,4 +1,5 @@
 import { hash, randomUUID } from 'node:crypto';
+import { z } from 'zod';
 import { type Accepted, isRefusal, type RefusalContext, type SendOptions } from '#api';
 import { bytesOver, type CallerCommand, CommandSchema, type Limits, parse, Refusal, type RefusalCode } from '#engine';
 import { authorize, type Caller } from '../caller.js';
@@ -16,6 +17,9 @@ export interface CommandReport {
   durationMs: number;
 }
 
+/** The same schema as generated code, which is several times as fast. */
+const CompiledCommand = z.compile(CommandSchema);
+
 const TRACEPARENT = /^00-(?!0{32})[0-9a-f]{32}-(?!0{16})[0-9a-f]{16}-[0-9a-f]{2}$/;
 
 /** A UUID of version 8, the kind for one's own derivation. */
@@ -25,7 +29,7 @@ function derivedId(...parts: (string | undefined)[]): string {
 }
 
 function readCommand(input: unknown, { commandBytes }: Limits): CallerCommand {
-  const command = parse(CommandSchema, input);
+  const command = parse(CompiledCommand, input);
   // Every other field is short by its schema.
   const mayBeLarge = 'data' in command || 'text' in command || command.reason !== undefined;
   const bytes = mayBeLarge ? bytesOver(JSON.stringify(command), commandBytes) : undefined;

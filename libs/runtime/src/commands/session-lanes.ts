@@ -13,7 +13,8 @@ const IDLE_MS = 60_000;
  * This is only for speed: the store's revision check is what keeps processes from clashing.
  */
 export class SessionLanes {
-  private readonly tails = new Map<string, Promise<unknown>>();
+  /** A Map keeps what was removed from it alive until a full collection, so it holds boxes that are emptied. */
+  private readonly lanes = new Map<string, { tail?: Promise<unknown> }>();
   private readonly cache = new LRUCache<string, SessionStream>({
     maxSize: CACHE_BYTES,
     sizeCalculation: (stream) => stream.weightBytes,
@@ -36,13 +37,17 @@ export class SessionLanes {
       return Promise.reject(new Unavailable('overloaded', 'Too many commands are waiting. Send this one again soon.'));
     }
     this.queued++;
-    const before = this.tails.get(sessionId);
+    const lane = this.lanes.get(sessionId) ?? {};
+    const before = lane.tail;
     const tail = before ? before.then(() => this.withStream(sessionId, work)) : this.withStream(sessionId, work);
     const leave = (): void => {
       this.queued--;
-      if (this.tails.get(sessionId) === tail) this.tails.delete(sessionId);
+      if (lane.tail !== tail) return;
+      lane.tail = undefined;
+      this.lanes.delete(sessionId);
     };
-    this.tails.set(sessionId, tail);
+    lane.tail = tail;
+    this.lanes.set(sessionId, lane);
     tail.then(leave, leave);
     return tail;
   }
@@ -51,7 +56,7 @@ export class SessionLanes {
   async close(): Promise<void> {
     this.isClosed = true;
     clearInterval(this.sweeper);
-    await Promise.allSettled(this.tails.values());
+    await Promise.allSettled(Array.from(this.lanes.values(), async ({ tail }) => tail));
   }
 
   /** The stream is out of the cache while it is worked on. After a fault its state is unknown, and it stays out. */

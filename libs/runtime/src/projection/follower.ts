@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { type LogPage, type LogRecord, StoreUnavailable } from '#event-store';
 import type { Checkpoint, Progress, ReadModel, Role } from '#read-model';
-import type { Parts } from '../parts.js';
+import type { Log, Parts } from '../parts.js';
 import { sessionIdOf } from '../records.js';
 import { Batch, type Tracked, tracked, untracked } from './batch.js';
 
@@ -18,7 +18,7 @@ export class Follower {
   private stamp: string | undefined;
 
   constructor(
-    private readonly parts: Parts,
+    private readonly parts: Pick<Parts, 'store' | 'graphs'> & { log: Pick<Log, 'error'> },
     private readonly readModel: ReadModel,
     private readonly role: Role,
   ) {}

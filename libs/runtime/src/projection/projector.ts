@@ -1,20 +1,20 @@
-import { setTimeout as sleep, setImmediate as yieldTurn } from 'node:timers/promises';
+import { setImmediate as yieldTurn } from 'node:timers/promises';
 import type { Rebuilt } from '#api';
 import { type LogPosition, openRecord, type StoredRecord, UnreadableStore } from '#event-store';
 import type { ReadModel } from '#read-model';
 import { faultFields } from '../faults.js';
 import type { Parts } from '../parts.js';
+import { pause } from '../pause.js';
 import { Follower } from './follower.js';
 import { discardIfForeign } from './provenance.js';
 
 /** Under load, a batch starts this long after the one before. The longer, the fewer times a session is written. */
-const BATCH_INTERVAL_MS = 35;
+const BATCH_INTERVAL_MS = 45;
 const FIRST_RETRY_MS = 50;
 const LONGEST_RETRY_MS = 2_000;
 
 /** Keeps the read model up with the log. Any number may run on one read model, in any number of processes. */
 export class Projector {
-  private readonly live: Follower;
   private turn: Promise<unknown> = Promise.resolve();
   private queued: Promise<LogPosition | undefined> | undefined;
   private checked: Promise<void> | undefined;
@@ -23,9 +23,8 @@ export class Projector {
   constructor(
     private readonly parts: Parts,
     private readonly readModel: ReadModel,
-  ) {
-    this.live = new Follower(parts, readModel, 'live');
-  }
+    private readonly live: Pick<Follower, 'step'> = new Follower(parts, readModel, 'live'),
+  ) {}
 
   /** False from a fault in `run` until its next success. */
   get healthy(): boolean {
@@ -34,7 +33,6 @@ export class Projector {
 
   /** Follows the log until `signal` aborts. It rejects only if this release cannot read the store. */
   async run(signal: AbortSignal): Promise<void> {
-    const pause = (ms: number): Promise<void> => sleep(ms, undefined, { signal }).catch(() => undefined);
     for (let retryMs = FIRST_RETRY_MS; !signal.aborted;) {
       try {
         const startedMs = performance.now();
@@ -42,7 +40,7 @@ export class Projector {
         if (!this.healthy) this.parts.log.info({}, 'The projector is working again');
         [this.fault, retryMs] = [undefined, FIRST_RETRY_MS];
         if (end === undefined) continue;
-        await pause(Math.max(0, startedMs + BATCH_INTERVAL_MS - performance.now()));
+        await pause(Math.max(0, startedMs + BATCH_INTERVAL_MS - performance.now()), signal);
         await this.parts.store.waitForAppend(end, signal);
       } catch (error) {
         const { message } = error as Error;
@@ -55,7 +53,7 @@ export class Projector {
         if (isNew) this.parts.log.warn(faultFields(error), 'The projector failed and will try again');
         // A store that was away may have come back from a backup.
         this.checked = undefined;
-        await pause(retryMs);
+        await pause(retryMs, signal);
         retryMs = Math.min(2 * retryMs, LONGEST_RETRY_MS);
       }
     }

@@ -1,0 +1,106 @@
+import { on } from 'node:events';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { parentPort, type ResourceLimits, Worker } from 'node:worker_threads';
+import { StoreUnavailable } from './faults.js';
+
+const IDLE_MS = 30_000;
+const READY = 'ready';
+const CLOSE = 'close';
+
+type Reply<Answer> = { answer: Answer } | { fault: string };
+
+interface Running<Answer> {
+  worker: Worker;
+  isReady: boolean;
+  idle: NodeJS.Timeout;
+  reply?: (reply: Reply<Answer>) => void;
+}
+
+/**
+ * A thread that takes blocking database work off the thread that answers commands. It runs only while there is a
+ * lot of that work, so a quiet process pays nothing for it. Calls must not overlap.
+ */
+export class SideThread<Request, Answer> {
+  private running: Running<Answer> | undefined;
+  private exited: Promise<unknown> = Promise.resolve();
+  private mayStart = true;
+
+  /** @param program Its path under `dist`. It calls `answerOnSideThread`, and finds `data` in `workerData`. */
+  constructor(
+    private readonly program: string,
+    private readonly data: unknown,
+    private readonly limits: ResourceLimits,
+  ) {}
+
+  get isReady(): boolean {
+    return this.running?.isReady ?? false;
+  }
+
+  /** Starts the thread, or keeps it for longer. Until it is ready, the caller does the work itself. */
+  noteBusy(): void {
+    if (this.running) this.running.idle.refresh();
+    else if (this.mayStart) this.start();
+  }
+
+  /** Only while it is ready. Any fault there is StoreUnavailable here: the work may or may not have been done. */
+  async call(request: Request): Promise<Answer> {
+    const running = this.running!;
+    const reply = await new Promise<Reply<Answer>>((resolve) => {
+      running.reply = resolve;
+      running.worker.postMessage({ request });
+    });
+    if ('fault' in reply) throw new StoreUnavailable(reply.fault);
+    return reply.answer;
+  }
+
+  async close(): Promise<void> {
+    this.mayStart = false;
+    this.release();
+    await this.exited;
+  }
+
+  private start(): void {
+    // The package's own name finds the built program from the sources and from the build alike.
+    const root = dirname(createRequire(import.meta.url).resolve('storylines/package.json'));
+    const worker = new Worker(join(root, 'dist', this.program), { workerData: this.data, resourceLimits: this.limits });
+    const running: Running<Answer> = { worker, isReady: false, idle: setTimeout(() => this.release(), IDLE_MS) };
+    this.running = running;
+    worker.on('message', (message: Reply<Answer> | typeof READY) => {
+      if (message === READY) running.isReady = true;
+      else running.reply?.(message);
+    });
+    worker.on('error', ({ name }: Error) => {
+      this.mayStart = false;
+      process.emitWarning(`The thread ${this.program} failed (${name}). Its work goes on in the main thread.`);
+    });
+    this.exited = new Promise((resolve) => worker.on('exit', resolve)).then(() => {
+      if (this.running === running) this.release();
+      running.reply?.({ fault: 'A database thread ended unexpectedly. Try again.' });
+    });
+  }
+
+  /** The thread finishes a call that is under way first. */
+  private release(): void {
+    clearTimeout(this.running?.idle);
+    this.running?.worker.postMessage(CLOSE);
+    this.running = undefined;
+  }
+}
+
+/** The other end of a SideThread. It resolves when the thread is to close. */
+export async function answerOnSideThread<Request, Answer>(
+  work: (request: Request) => Answer | Promise<Answer>,
+): Promise<void> {
+  const port = parentPort!;
+  const messages = on(port, 'message') as AsyncIterable<[{ request: Request } | typeof CLOSE]>;
+  port.postMessage(READY);
+  for await (const [message] of messages) {
+    if (message === CLOSE) return;
+    try {
+      port.postMessage({ answer: await work(message.request) } satisfies Reply<Answer>);
+    } catch (error) {
+      port.postMessage({ fault: (error as Error).message } satisfies Reply<Answer>);
+    }
+  }
+}

@@ -1,0 +1,19 @@
+// Takes a busy projector's steps. It has its own connections, like a second projector.
+import { workerData } from 'node:worker_threads';
+import { answerOnSideThread } from '#database';
+import { type EventStoreOptions, openEventStore } from '#event-store';
+import { openReadModel } from '#read-model';
+import { Graphs } from '../graphs.js';
+import { Follower } from './follower.js';
+import type { Step } from './threaded-follower.js';
+
+const options = workerData as EventStoreOptions;
+const store = await openEventStore(options);
+const readModel = await openReadModel(options);
+const errors: Step['errors'] = [];
+const log = { error: (fields: object, message: string): void => void errors.push([fields, message]) };
+const follower = new Follower({ store, graphs: new Graphs(store), log }, readModel, 'live');
+
+await answerOnSideThread(async (): Promise<Step> => ({ end: await follower.step(), errors: errors.splice(0) }));
+await readModel.close();
+await store.close();

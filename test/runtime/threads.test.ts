@@ -1,7 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { VISA_GRAPH } from '../support/cases.js';
 import { collect } from '../support/collect.js';
 import { publish } from '../support/publish.js';
 import { testRuntime, walkVisa } from '../support/runtime.js';
@@ -12,7 +11,7 @@ const MARKER = 'marker-c41d09';
 async function busyRuntime() {
   const { api, runtime, another, store } = await testRuntime('sqlite', { threads: true });
   runtime.startProjector();
-  await publish(api, 'visa', VISA_GRAPH);
+  await publish(api);
   const threads = [runtime.store, runtime.services.follower].map((owner: any) => owner.thread);
   let sessions = 0;
   const round = (start = {}) =>

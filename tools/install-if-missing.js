@@ -4,6 +4,9 @@ import { existsSync } from 'node:fs';
 
 // npm writes this file last, so an install that was cut short is done again.
 if (!existsSync('node_modules/.package-lock.json')) {
-  const { status } = spawnSync('npm ci --include=dev --no-audit --no-fund', { shell: true, stdio: 'inherit' });
+  const { status } = spawnSync('npm ci --include=dev --no-audit --no-fund --loglevel=error', {
+    shell: true,
+    stdio: 'inherit',
+  });
   process.exitCode = status ?? 1;
 }

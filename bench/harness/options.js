@@ -19,7 +19,7 @@ export function suiteCommand(name, groups) {
   return new Command(`npm run ${name} --`)
     .option('--only <groups>', `some of ${groups.join(',')}`, someOf(groups))
     .option('--rounds <n>', 'measurements behind each median', (text) => Math.ceil(positive(text)), 3)
-    .option('--seconds <n>', 'the length of a timed load', positive, 5)
+    .option('--seconds <n>', 'the length of a timed load', positive, 10)
     .option('--scale <n>', 'multiplies sizes, such as 0.01 for a quick check', positive, 1)
     .option('--refill', 'fill the cached stores again')
     .option('--profile', 'print the functions of Storylines with the most self time');

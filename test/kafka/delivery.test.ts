@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, expect, jest, test } from '@jest/globals';
 import { Unavailable } from '#api';
-import { StoreUnavailable } from '#event-store';
+import { StoreUnavailable, UnreadableStore } from '#event-store';
 import { until } from '../support/until.js';
 import { metric, readiness, type Stack, startStack } from './stack.js';
 import { enter, firstSeqs, start, upTo, VISA, VISA_EVENTS, visaCommands } from './visa.js';
@@ -60,6 +60,16 @@ test('a store outage is waited out, through a rebalance, and no command overtake
   for (const id of sessions) expect(await stack.resultsOf(id, 7)).toMatchObject(Array(7).fill({ status: 'accepted' }));
   await until(async () => (await allReady(true)) && (await lag()) === 0);
   expect(deadLetters).toEqual([]);
+});
+
+test('commands wait for a store that cannot be read, and none is dead-lettered', async () => {
+  const append = jest.spyOn(Object.getPrototypeOf(stack.store), 'append');
+  append.mockRejectedValue(new UnreadableStore('The store is damaged.'));
+  await stack.topics.send(...visaCommands('unreadable'));
+  await until(() => append.mock.calls.length > 3);
+  append.mockRestore();
+  expect(await stack.resultsOf('unreadable', 7)).toMatchObject(Array(7).fill({ status: 'accepted' }));
+  expect(stack.topics.deadLetters).toEqual([]);
 });
 
 test('overload holds a session back without failing readiness or other sessions', async () => {

@@ -41,6 +41,20 @@ test.each([
   await expectToBeMadeAgain(world);
 });
 
+test('a reader that has the file open follows when another replaces it', async () => {
+  const { world, file } = await projected('sqlite');
+  const { ids } = await world.reader();
+  expect(await ids()).toEqual(['a']);
+  for (const suffix of ['', '-wal', '-shm']) await rm(file + suffix, { force: true });
+  await world.start('b');
+  const { projector } = await world.reader();
+  await projector.catchUp();
+  expect(await ids()).toEqual(['b', 'a']);
+  await world.start('c');
+  await projector.catchUp();
+  expect(await (await world.reader()).ids()).toEqual(['c', 'b', 'a']);
+});
+
 test.each([
   'DROP TABLE storylines_read_marks',
   "UPDATE storylines_formats SET version = 0 WHERE store = 'read model'",

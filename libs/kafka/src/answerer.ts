@@ -1,5 +1,6 @@
 import { type Accepted, type Commands, isRefusal, type Refused, refused, Unavailable } from '#api';
 import { type CommandInput, CommandSchema, Id } from '#engine';
+import { UnreadableStore } from '#event-store';
 import type { Log } from '#runtime';
 import {
   type CommandRecord,
@@ -75,7 +76,8 @@ export class Answerer {
           return this.results(record, await this.options.commands.send(command as CommandInput, options));
         } catch (error) {
           if (isRefusal(error)) return this.refuse(job, refused(error));
-          if (error instanceof Unavailable) this.wait(job, error);
+          // A store that this release cannot read waits for a repair or an upgrade, with no command lost meanwhile.
+          if (error instanceof Unavailable || error instanceof UnreadableStore) this.wait(job, error);
           else if (++bugs === TRIES_AFTER_A_BUG) return this.giveUp(record, error);
         }
       }
@@ -100,9 +102,9 @@ export class Answerer {
     return [this.bury(record, reason, result.detail), ...(awaited ? answers : [])];
   }
 
-  private wait(job: Job, error: Unavailable): void {
+  private wait(job: Job, error: Unavailable | UnreadableStore): void {
     // Overload only slows the partition down: the service is at work, and stays ready.
-    if (error.code === 'overloaded') return;
+    if ('code' in error && error.code === 'overloaded') return;
     if (!this.waiting) this.options.log.warn({ fault: error.message }, 'Kafka commands wait for the store');
     this.stalled.add(job);
   }

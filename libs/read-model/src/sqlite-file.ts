@@ -27,6 +27,11 @@ export async function openDisposable(path: string, schema: Schema): Promise<Open
   return open();
 }
 
+/** Another process or thread met damage, and has put a new file in this one's place. */
+export function isReplaced({ db, inode }: OpenFile): boolean {
+  return (inodeOf(db.name) ?? inode) !== inode;
+}
+
 export function discard({ db, inode }: OpenFile): void {
   if (!db.open) return;
   remove(db.name, inode);

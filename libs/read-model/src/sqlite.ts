@@ -4,7 +4,7 @@ import type { Database, Statement as Prepared } from 'better-sqlite3';
 import { purgeWal, sqliteFault, StoreUnavailable } from '#database';
 import type { Dialect, Driver, Statement, Value, Write } from './driver.js';
 import { schemaFor } from './schema.js';
-import { discard, isDamage, openDisposable, type OpenFile } from './sqlite-file.js';
+import { discard, isDamage, isReplaced, openDisposable, type OpenFile } from './sqlite-file.js';
 import { vacuum } from './sqlite-vacuum.js';
 
 /** Long enough for another process to vacuum a large read model. */
@@ -83,6 +83,7 @@ class SqliteDriver implements Driver {
     for (let tries = 1; ; tries++) {
       if (this.isClosed) throw new StoreUnavailable('The read model is closed.');
       const { file } = this;
+      if (file.db.open && isReplaced(file)) file.db.close();
       if (!file.db.open) {
         await (this.replacing ??= this.replace().finally(() => (this.replacing = undefined)));
         continue;

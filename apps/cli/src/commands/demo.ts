@@ -10,17 +10,20 @@ import { readConfig, startService } from '#service';
 import { publishExamples } from '../examples.js';
 import { printLines } from '../print.js';
 
-const session_id = 'ana';
+const session_id = 'demo';
 const enter = (branch: string): CommandInput => ({ type: 'EnterBranch', session_id, branch });
 const take = (node: string, exit: string): CommandInput => ({ type: 'TakeExit', session_id, node, exit });
 
 const STORY: [string, CommandInput][] = [
-  ['Ana applies for a visa. It takes three documents.', { type: 'StartSession', session_id, storyline: 'visa-docs' }],
-  ['She begins with her passport.', enter('passport')],
-  ['It expires too soon, so she has to renew it.', take('p1', 'passport expiring')],
-  ['Meanwhile she turns to the bank statement.', enter('bank')],
+  [
+    'An applicant asks for a visa. It takes three documents.',
+    { type: 'StartSession', session_id, storyline: 'visa-docs' },
+  ],
+  ['The applicant begins with the passport.', enter('passport')],
+  ['It expires too soon, so it has to be renewed.', take('p1', 'passport expiring')],
+  ['Meanwhile the bank statement is handed in.', enter('bank')],
   ['The statement is in order.', take('b1', 'bank ok')],
-  ['She goes on to the invitation letter.', enter('invite')],
+  ['The applicant goes on to the invitation letter.', enter('invite')],
   ['So is the letter.', take('i1', 'invite ok')],
   ['The agent tries to submit without the passport.', take('collect', 'all documents cleared')],
   ['The new passport arrives, and is checked again.', take('renew', 'passport renewed')],

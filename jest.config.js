@@ -35,6 +35,8 @@ const project = {
 // Jest runs a project's global set-up only if one of its tests is selected, so the engine's tests start no server.
 export default {
   testTimeout: 60_000,
+  // Many tests wait for servers, so a small machine is better used by one worker for each core.
+  maxWorkers: '100%',
   projects: [
     { ...project, testMatch: ['<rootDir>/test/engine/**/*.test.ts'] },
     {

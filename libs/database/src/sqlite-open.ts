@@ -8,10 +8,9 @@ import { faultCode, sqliteFault } from './sqlite-fault.js';
 
 export const LOCK_TIMEOUT_MS = 5_000;
 const RETRY_MS = 10;
-/** The operating system caches the file too, and another connection's commit empties this cache anyway. */
-const CACHE_KIB = 4_000;
-/** A page that many commits change is copied once for each checkpoint, so the busier store waits longer for one. */
-const CHECKPOINT_PAGES = { FULL: 3_000, NORMAL: 500 };
+const CACHE_KIB = 12_000;
+/** A page that many commits change is copied once for each checkpoint. */
+const CHECKPOINT_PAGES = 2_500;
 const KEPT_WAL_BYTES = 16 * 1024 * 1024;
 
 /** FULL makes each commit durable. NORMAL may lose the last commits in a power cut, and stays consistent. */
@@ -61,7 +60,7 @@ function prepare(db: Database, schema: Schema, synchronous: Synchronous): void {
     PRAGMA fullfsync = ON;
     PRAGMA secure_delete = ON;
     PRAGMA cache_size = -${CACHE_KIB};
-    PRAGMA wal_autocheckpoint = ${CHECKPOINT_PAGES[synchronous]};
+    PRAGMA wal_autocheckpoint = ${CHECKPOINT_PAGES};
     PRAGMA journal_size_limit = ${KEPT_WAL_BYTES};`);
   if (!wasEmpty) return;
   db.transaction(() => {

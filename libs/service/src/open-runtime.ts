@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { type Log, openRuntime, type Runtime, type RuntimeOptions } from '#runtime';
 import type { Config } from './config/read.js';
 
@@ -6,6 +7,8 @@ export async function openConfiguredRuntime(
   log: Log,
   serving?: Pick<RuntimeOptions, 'onCommand'>,
 ): Promise<Runtime> {
+  // With memory to spare V8 lets garbage grow to several times the live heap, which here is small and quick to trace.
+  setFlagsFromString('--heap-growing-percent=50');
   return openRuntime({
     dataDir: config.STORYLINES_DATA,
     databaseUrl: config.DATABASE_URL,

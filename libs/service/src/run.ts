@@ -1,4 +1,3 @@
-import { setFlagsFromString } from 'node:v8';
 import { type Config, readConfig } from './config/read.js';
 import { fail } from './failure.js';
 import { type App, type RunningService, startService } from './start.js';
@@ -12,8 +11,6 @@ export async function serveUntilSignal(
   apps: App[],
   onListening?: (running: RunningService) => Promise<void>,
 ): Promise<void> {
-  // With memory to spare V8 lets garbage grow to several times the live heap, which here is small and quick to trace.
-  setFlagsFromString('--heap-growing-percent=25');
   const running = await startService(config, apps);
   const signalled = new Promise((resolve) => process.on('SIGTERM', resolve).on('SIGINT', resolve));
   try {

@@ -1,4 +1,5 @@
 // Takes a busy projector's steps. It has its own connections, like a second projector.
+import { getPriority, setPriority } from 'node:os';
 import { workerData } from 'node:worker_threads';
 import { answerOnSideThread } from '#database';
 import { type EventStoreOptions, openEventStore } from '#event-store';
@@ -6,6 +7,9 @@ import { openReadModel } from '#read-model';
 import { Graphs } from '../graphs.js';
 import { Follower } from './follower.js';
 import type { Step } from './threaded-follower.js';
+
+// Commands go first where cores are few. Only on Linux does a thread have a priority of its own.
+if (process.platform === 'linux') setPriority(Math.min(getPriority() + 5, 19));
 
 const options = workerData as EventStoreOptions;
 const store = await openEventStore(options);

@@ -5,7 +5,8 @@ import type { Log, Parts } from '../parts.js';
 import { sessionIdOf } from '../records.js';
 import { Batch, type Tracked, tracked, untracked } from './batch.js';
 
-const PAGE_RECORDS = 1_000;
+/** The larger a page, the fewer times a session is written. Only the live generation has a lag to keep short. */
+const PAGE_RECORDS = { live: 1_000, next: 5_000 };
 const CACHED_SESSIONS = 5_000;
 const CACHED_CHARS = 4_000_000;
 const ROWS_PER_QUERY = 64;
@@ -29,11 +30,11 @@ export class Follower {
    */
   async step(): Promise<Checkpoint | undefined> {
     try {
-      return await this.project(PAGE_RECORDS, true);
+      return await this.project(PAGE_RECORDS[this.role], true);
     } catch (error) {
       if (error instanceof StoreUnavailable) throw error;
       // Only in a log that was tampered with can a stream's first record belong to a session that has a row.
-      return this.project(PAGE_RECORDS, false);
+      return this.project(PAGE_RECORDS[this.role], false);
     }
   }
 

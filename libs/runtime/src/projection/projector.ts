@@ -9,7 +9,7 @@ import { Follower } from './follower.js';
 import { discardIfForeign } from './provenance.js';
 
 /** Under load, a batch starts this long after the one before. The longer, the fewer times a session is written. */
-const BATCH_INTERVAL_MS = 45;
+const BATCH_INTERVAL_MS = 60;
 const FIRST_RETRY_MS = 50;
 const LONGEST_RETRY_MS = 2_000;
 

@@ -12,7 +12,7 @@ export interface Step {
 
 /** A step of this many records is worth another thread. */
 const BUSY_RECORDS = 40;
-const HEAP = { maxYoungGenerationSizeMb: 12, maxOldGenerationSizeMb: 512 };
+const HEAP = { maxYoungGenerationSizeMb: 24, maxOldGenerationSizeMb: 512 };
 
 /** Takes the live generation's steps on another thread while the log is busy. Compare-and-set makes that safe. */
 export class ThreadedFollower {

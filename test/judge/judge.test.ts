@@ -25,11 +25,16 @@ const judgeWith = (env = {}) => createJudge(parse(JudgeEnvSchema, { ...model.env
 const hear = (texts: string[], candidates = VISA, env = {}) =>
   judgeWith(env).judge(hearing(texts, candidates), new AbortController().signal);
 
+const MET = {
+  needs: '',
+  quotes: ['expires in 2036'],
+  reason: 'Valid.',
+  criteria_met: true,
+  exit: 'exit_1',
+  mentioned: true,
+};
 const finding = (more: object) => () => ({
-  content: JSON.stringify({
-    step_1: { quotes: ['expires in 2036'], reason: 'Valid.', criteria_met: true, exit: 'exit_1', ...more },
-    step_2: null,
-  }),
+  content: JSON.stringify({ step_1_n: { ...MET, ...more }, step_2_n: null }),
 });
 
 const status =
@@ -81,11 +86,24 @@ describe('the question', () => {
     const { strict, schema } = model.requests[0]!.body.response_format.json_schema;
     expect({ strict, ...schema }).toMatchObject({
       strict: true,
-      required: ['step_1', 'step_2'],
+      required: ['step_1_n', 'step_2_n'],
       additionalProperties: false,
     });
-    expect(schema.properties.step_1.anyOf[0].properties.exit.anyOf[0].enum).toEqual(['exit_1']);
-    expect(schema.properties.step_2.anyOf[0].properties.exit).toEqual({ type: 'null' });
+    expect(schema.properties.step_1_n.anyOf[0].properties.exit.anyOf[0].enum).toEqual(['exit_1']);
+    expect(schema.properties.step_2_n.anyOf[0].properties.exit).toEqual({ type: 'null' });
+  });
+
+  test("a step's name has a few ASCII words of its title, and nothing of its label, which can name a person", async () => {
+    const titles = ['Proof of "purchase", with the price', '护照', undefined];
+    await hear(
+      [PASSPORT],
+      titles.map((title, at) => candidate(`b${at}`, 'Li Na', { title, node: 'bank-check' })),
+    );
+    expect(model.requests[0]!.body.response_format.json_schema.schema.required).toEqual([
+      'step_1_proof_of_purchase_with',
+      'step_2',
+      'step_3_bank_check',
+    ]);
   });
 
   test('a step is never asked about beside a message from before its reopening', async () => {
@@ -155,6 +173,29 @@ describe('the answer', () => {
     expect((await hear([PASSPORT])).choices[0]!.exit).toBe('passport ok');
   });
 
+  test('a quote may run on from one message into the next', async () => {
+    model.reply = finding({ quotes: ['Here is my passport. It expires in 2036'] });
+    expect((await hear(['Here is my passport.', 'It expires in 2036.'])).choices[0]!.exit).toBe('passport ok');
+  });
+
+  test.each([
+    ['It shows 40.00 euros.', 'shows 4000 euros', []],
+    ['It shows 40.00 euros.', 'shows 4,000 euros', []],
+    ['It shows 4,000 euros, 3 months.', 'shows 4,000 euros 3 months', ['passport ok']],
+  ])('a quote keeps its numbers: of %j, %j takes %j', async (text, quote, exits) => {
+    model.reply = finding({ quotes: [quote] });
+    expect((await hear([text])).choices.map(({ exit }) => exit)).toEqual(exits);
+  });
+
+  test.each([
+    { mentioned: false },
+    { mentioned: false, criteria_met: false, exit: null },
+    { quotes: [''], criteria_met: false, exit: null },
+  ])('a finding with %j enters nothing, and adds nothing to the reason', async (more) => {
+    model.reply = finding(more);
+    expect(await hear([PASSPORT])).toMatchObject({ choices: [], reason: 'The message concerns no open step.' });
+  });
+
   test('an exit whose criteria the model calls unmet is not taken', async () => {
     model.reply = finding({ criteria_met: false });
     expect((await hear([PASSPORT])).choices).toEqual([{ branch: 'passport', node: 'n', visit: 2, reason: 'Valid.' }]);
@@ -170,7 +211,7 @@ describe('the answer', () => {
     ['prose', () => ({ content: 'Looks good to me!' })],
     ['JSON that is cut off', () => ({ content: '{"step_1":{"quotes":["exp' })],
     ['an exit that was not offered', finding({ exit: 'all documents cleared' })],
-    ['a step that was not offered', () => ({ content: '{"step_1":null,"step_2":null,"step_3":null}' })],
+    ['a step that was not offered', () => ({ content: '{"step_1_n":null,"step_2_n":null,"step_3_n":null}' })],
     ['a refusal', () => ({ content: null, refusal: 'No.' })],
     ['a web page', (_, response) => void response.end('<html>Sign in</html>')],
   ])('%s is a failed verdict, and is not asked for again', async (_, reply) => {

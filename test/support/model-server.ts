@@ -38,7 +38,7 @@ export async function startModel(reply: Reply = () => ({ content: '' })) {
 
 /** What the judge asked: each step's name and description, and the person's messages with the new one last. */
 export function asked({ body }: ModelRequest) {
-  const steps = [...(body.messages[0].content as string).matchAll(/^(step_\d+): (.*)$/gm)];
+  const steps = [...(body.messages[0].content as string).matchAll(/^(step_\w+): (.*)$/gm)];
   const { earlier_messages = [], new_message } = JSON.parse(body.messages[1].content);
   return {
     steps: steps.map(([, name, text]) => ({ name: name!, ...JSON.parse(text!) })),
@@ -55,10 +55,8 @@ export function clerk(needs: Record<string, string[]>) {
       if (!phrases.some((phrase) => messages.at(-1)!.includes(phrase))) return [name, null];
       const quotes = phrases.filter((phrase) => messages.some((text) => text.includes(phrase)));
       const met = quotes.length === phrases.length;
-      return [
-        name,
-        { quotes, reason: met ? 'All is shown.' : 'More is needed.', criteria_met: met, exit: met ? 'exit_1' : null },
-      ];
+      const reason = met ? 'All is shown.' : 'More is needed.';
+      return [name, { needs: about, quotes, reason, criteria_met: met, exit: met ? 'exit_1' : null, mentioned: true }];
     });
     return { content: JSON.stringify(Object.fromEntries(findings)) };
   };

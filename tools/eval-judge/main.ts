@@ -15,6 +15,7 @@ async function evaluate(path: string): Promise<void> {
       ...(scored.failed ? ['FAILED'] : []),
       ...scored.wrongApprovals.map((branch) => `WRONG APPROVAL of ${branch}`),
       ...scored.wrongRefusals.map((branch) => `wrong refusal of ${branch}`),
+      ...scored.wrongEntries.map((branch) => `wrong entry of ${branch}`),
     ];
     console.log(`${scores.length}. ${faults.join(', ') || 'right'}: ${JSON.stringify(sample.hearing.message.text)}`);
     if (!isRight(scored)) console.log(verdict.reason.replace(/^/gm, '     '));

@@ -10,6 +10,7 @@ const LabelledSchema = z.strictObject({
   text: z.string(),
   earlier: z.array(z.string()).default([]),
   clears: z.array(z.string()).default([]),
+  mentions: z.array(z.string()).default([]),
 });
 
 const FileSchema = z
@@ -22,6 +23,8 @@ export interface Sample {
   hearing: Hearing;
   /** The branches whose exit should be taken. */
   clears: string[];
+  /** The other branches that may be entered. */
+  mentions: string[];
 }
 
 export function readSamples(path: string): Sample[] {
@@ -38,10 +41,11 @@ export function readSamples(path: string): Sample[] {
   }));
   return Object.entries(languages).flatMap(([language, kinds]) =>
     Object.entries(kinds).flatMap(([kind, messages]) =>
-      messages.map(({ text, earlier, clears }) => ({
+      messages.map(({ text, earlier, clears, mentions }) => ({
         language,
         kind,
         clears,
+        mentions,
         hearing: {
           message: { seq: earlier.length + 1, at: SENT_AT, text },
           earlier: earlier.map((said, index) => ({ seq: index + 1, at: SENT_AT, text: said })),

@@ -5,17 +5,26 @@ import type { Question } from './questions.js';
 
 const LONGEST_REASON = 300;
 const LONGEST_QUOTES = 400;
+const NAME_WORDS = 4;
 
-/** What the model found for one candidate. The order makes it look at the evidence before it decides. */
+/**
+ * What the model found for one candidate, in the order that it writes it. With the criteria and the evidence just
+ * written out, a small model is less ready to approve on the person's say-so.
+ */
 interface Finding {
+  needs: string;
   quotes: string[];
   reason: string;
   criteria_met: boolean;
   exit: string | null;
+  /** Small models write a finding for every step, even where they should write null. */
+  mentioned: boolean;
 }
 
-export function stepName(index: number): string {
-  return `step_${index + 1}`;
+/** A few of the author's words keep the model from taking one step for another. Any grammar takes ASCII. */
+export function stepName({ title, node }: Candidate, index: number): string {
+  const words = (title ?? node).toLowerCase().match(/[a-z\d]{1,20}/g) ?? [];
+  return ['step', index + 1, ...words.slice(0, NAME_WORDS)].join('_');
 }
 
 /** Exits are offered by number, because an endpoint's grammar may not take every character of a name. */
@@ -25,15 +34,18 @@ export function exitName(index: number): string {
 
 /** One member for each candidate, which can name only that candidate's exits. */
 export function answerSchema({ candidates }: Question): z.ZodType<Record<string, Finding | null>> {
-  const findings = candidates.map(({ exits }, index) => {
+  const findings = candidates.map((candidate, index) => {
+    const { exits } = candidate;
     const exit = exits.length > 0 ? z.enum(exits.map((_, at) => exitName(at))).nullable() : z.null();
     const finding = z.strictObject({
+      needs: z.string(),
       quotes: z.array(z.string()),
       reason: z.string(),
       criteria_met: z.boolean(),
       exit,
+      mentioned: z.boolean(),
     });
-    return [stepName(index), finding.nullable()] as const;
+    return [stepName(candidate, index), finding.nullable()] as const;
   });
   return z.strictObject(Object.fromEntries(findings));
 }
@@ -44,19 +56,19 @@ function storable(text: string, mostChars: number): string {
   return cut.replace(/[\p{Cc}\p{Cs}\s]+/gu, ' ').trim();
 }
 
-/** Models change case, spacing and punctuation as they quote. They may not change a letter or a digit. */
+/** Models change case, spacing and punctuation as they quote. They may not change a letter or a number. */
 function essence(text: string): string {
   return text
     .normalize('NFKC')
     .toLowerCase()
-    .replace(/[\p{P}\s]/gu, '');
+    .replace(/\s|(?![.,](?<=\d.)\d)\p{P}/gu, '');
 }
 
-function choiceOf(candidate: Candidate, finding: Finding, evidence: string[]): Choice | string {
+function choiceOf(candidate: Candidate, finding: Finding, evidence: string): Choice | string | undefined {
   const { branch, node, visit, pending, exits } = candidate;
   const quotes = finding.quotes.filter(essence);
-  const isGrounded =
-    quotes.length > 0 && quotes.map(essence).every((quote) => evidence.some((text) => text.includes(quote)));
+  if (!finding.mentioned || (quotes.length === 0 && !finding.criteria_met)) return undefined;
+  const isGrounded = quotes.length > 0 && quotes.every((quote) => evidence.includes(essence(quote)));
   if (!isGrounded) return "The model's finding was dropped, because it did not quote the person's own words.";
   const reason = storable(finding.reason, LONGEST_REASON) || 'The model gave no reason.';
   const exit = finding.criteria_met ? exits.find((_, at) => exitName(at) === finding.exit)?.exit : undefined;
@@ -65,7 +77,7 @@ function choiceOf(candidate: Candidate, finding: Finding, evidence: string[]): C
   return { branch, node, exit, visit, reason: `${reason} Evidence: "${quoted}"` };
 }
 
-/** For each candidate that the model spoke of: a choice, or why there is none. */
+/** For each candidate that the message concerns: a choice, or why there is none. */
 export function readAnswer(question: Question, text: string): [Candidate, Choice | string][] {
   let findings;
   try {
@@ -73,9 +85,11 @@ export function readAnswer(question: Question, text: string): [Candidate, Choice
   } catch {
     throw new ModelFailure("The model's answer is not the JSON that was asked for.");
   }
-  const evidence = [...question.earlier, question.message].map((message) => essence(message.text));
+  // A quote may run on from one message into the next.
+  const evidence = [...question.earlier, question.message].map(({ text }) => essence(text)).join('');
   return question.candidates.flatMap((candidate, index) => {
-    const finding = findings[stepName(index)];
-    return finding ? [[candidate, choiceOf(candidate, finding, evidence)]] : [];
+    const finding = findings[stepName(candidate, index)];
+    const outcome = finding && choiceOf(candidate, finding, evidence);
+    return outcome ? [[candidate, outcome]] : [];
   });
 }

@@ -1,10 +1,10 @@
 import { readdir } from 'node:fs/promises';
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import type { Authoring } from '#api';
+import { packagePath } from '#package';
 import { readStorylineFile } from './storyline-file.js';
 
-const FOLDER = join(dirname(createRequire(import.meta.url).resolve('storylines/package.json')), 'examples');
+const FOLDER = packagePath('examples');
 
 /** Leaves alone a key that is there already, since it may be the user's own. */
 export async function publishExamples(storylines: Authoring): Promise<void> {

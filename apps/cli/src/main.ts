@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { Command, Option } from 'commander';
 import { fail } from '#service/failure';
-import { VERSION } from '#service/version';
+import { VERSION } from '#package';
 
 /** A command's module. `run` takes the command's arguments and then its options, and gives the exit status. */
 interface Runnable {

@@ -1,8 +1,8 @@
 import { Controller, Get, Headers, Inject, Param, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import { type Queries, StreamQuerySchema } from '#api';
+import { numberFrom, type Queries, StreamQuerySchema } from '#api';
 import { parse, type SessionEvent } from '#engine';
-import { Api, numberFrom, Streams, TypedQuery } from '#service';
+import { Api, Streams, TypedQuery } from '#service';
 
 const HEARTBEAT = ':\n\n';
 const HEADERS = { 'content-type': 'text/event-stream', 'x-accel-buffering': 'no' };

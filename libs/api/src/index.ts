@@ -4,6 +4,7 @@ export * from './authoring.js';
 export * from './http.js';
 export * from './judge.js';
 export * from './keys.js';
+export * from './number-from.js';
 export * from './queries.js';
 export * from './storylines.js';
 export * from './unavailable.js';

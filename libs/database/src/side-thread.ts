@@ -1,7 +1,6 @@
 import { on } from 'node:events';
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
 import { parentPort, type ResourceLimits, Worker } from 'node:worker_threads';
+import { packagePath } from '#package';
 import { StoreUnavailable } from './faults.js';
 
 const IDLE_MS = 30_000;
@@ -61,9 +60,10 @@ export class SideThread<Request, Answer> {
   }
 
   private start(): void {
-    // The package's own name finds the built program from the sources and from the build alike.
-    const root = dirname(createRequire(import.meta.url).resolve('storylines/package.json'));
-    const worker = new Worker(join(root, 'dist', this.program), { workerData: this.data, resourceLimits: this.limits });
+    const worker = new Worker(packagePath('dist', this.program), {
+      workerData: this.data,
+      resourceLimits: this.limits,
+    });
     const running: Running<Answer> = { worker, isReady: false, idle: setTimeout(() => this.release(), IDLE_MS) };
     this.running = running;
     worker.on('message', (message: Reply<Answer> | typeof READY) => {

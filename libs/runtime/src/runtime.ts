@@ -27,11 +27,10 @@ export class Runtime {
   constructor(
     readonly store: EventStore,
     private readonly readModel: ReadModel,
-    settings: Settings = {},
-    stores?: EventStoreOptions,
+    options: Settings | RuntimeOptions = {},
   ) {
     setMaxListeners(0, this.stopping.signal);
-    this.services = new Services(store, readModel, settings, this.stopping.signal, stores);
+    this.services = new Services(store, readModel, options, this.stopping.signal);
   }
 
   get keys(): KeyRing {
@@ -102,7 +101,7 @@ export class Runtime {
 export async function openRuntime(options: RuntimeOptions): Promise<Runtime> {
   const store = await openEventStore(options);
   try {
-    return new Runtime(store, await openReadModel(options), options, options);
+    return new Runtime(store, await openReadModel(options), options);
   } catch (error) {
     await store.close();
     throw error;

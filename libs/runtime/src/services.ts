@@ -50,13 +50,12 @@ export class Services {
   readonly erasure: Erasure;
   readonly keys: KeyRing;
 
-  /** @param stores How `store` and `readModel` were opened, so that another thread can open them too. */
+  /** @param settings With `threads`, it also says how the stores were opened, so that another thread can open them. */
   constructor(
     store: EventStore,
     readModel: ReadModel,
-    settings: Settings,
+    settings: Settings | (Settings & EventStoreOptions),
     signal: AbortSignal,
-    stores?: EventStoreOptions,
   ) {
     const { judge, log = SILENT, now = Date.now, maxQueuedCommands = DEFAULT_QUEUED_COMMANDS } = settings;
     const limits = { ...DEFAULT_LIMITS };
@@ -73,7 +72,8 @@ export class Services {
     this.judging = judge && new Judging(parts, judge, this.lanes, loop, signal);
     this.commands = new Commands(limits, this.lanes, loop, this.judging, settings.onCommand);
 
-    this.follower = stores?.threads ? new ThreadedFollower(parts, readModel, stores) : undefined;
+    this.follower =
+      'threads' in settings && settings.threads ? new ThreadedFollower(parts, readModel, settings) : undefined;
     this.projector = new Projector(parts, readModel, this.follower);
     this.queries = new SessionQueries(parts, readModel, this.projector);
     this.verifier = new StoreVerifier(parts, this.catalog, this.projector, this.queries);

@@ -1,5 +1,5 @@
 export { secretOf } from './http/gate.js';
-export { Api, numberFrom, TypedQuery } from './http/parameters.js';
+export { Api, TypedQuery } from './http/parameters.js';
 export { Streams } from './http/streams.js';
 export { runApp, serveUntilSignal } from './run.js';
 export { Service } from './service.js';

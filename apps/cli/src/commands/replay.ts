@@ -1,4 +1,4 @@
-import type { Moment, Timeline } from '#api';
+import { type Moment, numberFrom, type Timeline } from '#api';
 import { type StoreOptions, withStorylines } from '../connect.js';
 import { printJson, printLines, tableLines } from '../print.js';
 import { viewLines } from '../view-lines.js';
@@ -45,8 +45,7 @@ function timelineLines({ entries, branches }: Timeline): string[] {
 
 /** `storylines replay SESSION_ID`. */
 export async function run(sessionId: string, options: Options): Promise<number> {
-  // Text that is no number is passed on, to be refused by name.
-  const moment = { seq: Number(options.seq) || options.seq, at: options.at } as Moment;
+  const moment = { seq: numberFrom(options.seq), at: options.at } as Moment;
   const answer = await withStorylines(options, {}, async (it) =>
     options.timeline ? it.timeline(sessionId) : it.replay(sessionId, moment),
   );

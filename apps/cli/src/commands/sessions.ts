@@ -1,4 +1,4 @@
-import type { SessionPage, SessionQuery } from '#api';
+import { numberFrom, type SessionPage, type SessionQuery } from '#api';
 import { type StoreOptions, withStorylines } from '../connect.js';
 import { printJson, printLines, printNote, tableLines } from '../print.js';
 import { viewLines } from '../view-lines.js';
@@ -13,9 +13,8 @@ function few(names: string[]): string {
   return names.slice(0, MOST_NAMES).join(', ') + (more > 0 ? ` and ${more} more` : '');
 }
 
-/** Text that is no number is passed on, to be refused by name. */
 function queryOf({ data, url, json, waitingOn, idleSince, version, limit, ...same }: Options): SessionQuery {
-  const numbers = { version: Number(version) || version, limit: Number(limit) || limit };
+  const numbers = { version: numberFrom(version), limit: numberFrom(limit) };
   return { ...same, ...numbers, waiting_on: waitingOn, idle_since: idleSince } as SessionQuery;
 }
 

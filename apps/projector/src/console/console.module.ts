@@ -1,10 +1,10 @@
-import { fileURLToPath } from 'node:url';
 import fastifyStatic from '@fastify/static';
 import { Inject, Module, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance } from 'fastify';
+import { packagePath } from '#package';
 
-const BUILT_CONSOLE = fileURLToPath(new URL('../../../console', import.meta.url));
+const BUILT_CONSOLE = packagePath('dist/apps/console');
 
 /** Each of these is the one page, which then shows the view that its URL names. */
 const VIEWS = ['/', '/new', '/storylines', '/storylines/*', '/sessions', '/sessions/*'];

@@ -1,15 +1,11 @@
 import { createParamDecorator, type ExecutionContext } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
+import { numberFrom } from '#api';
 
 const NUMBERS = ['after', 'limit', 'seq', 'version'];
 
 function requestOf(context: ExecutionContext): FastifyRequest {
   return context.switchToHttp().getRequest<FastifyRequest>();
-}
-
-/** Text that is no number is passed on as it is, for the schema to refuse by name. */
-export function numberFrom(value: unknown): unknown {
-  return typeof value === 'string' && /^-?\d+$/.test(value) ? Number(value) : value;
 }
 
 /** `Storylines`, as the request's caller. It checks input and access itself. */

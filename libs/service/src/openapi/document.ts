@@ -2,9 +2,9 @@ import { STATUS_CODES } from 'node:http';
 import { z } from 'zod';
 import * as api from '#api';
 import * as engine from '#engine';
+import { VERSION } from '#package';
 import { ACCESS } from '#runtime';
 import { PROBLEM_TYPE } from '../http/problem.js';
-import { VERSION } from '../version.js';
 import { type Operation, OPERATIONS } from './operations.js';
 
 const COMPONENTS = '#/components/schemas/';

@@ -90,10 +90,24 @@ function nextCommand(random: Random, engine: EngineSession, views, timers) {
   if (random.chance(6)) return { type: 'SubmitInput', session_id: 's1', text: 'here it is' };
   const [input] = session.pendingInputs;
   if (!input || random.chance(50)) return randomCommand(random, views.at(-1), views);
+  const given = { at: engine.now, limits: DEFAULT_LIMITS, roles: [], hasJudge: true };
   const choices = random
-    .some(candidatesFor(graph, session, input, { at: engine.now, limits: DEFAULT_LIMITS }))
+    .some(candidatesFor(graph, session, input, given))
     .map(({ branch, node, visit, exits }) => ({ branch, node, visit, exit: random.pick(exits)?.exit, reason: 'so' }));
-  return { type: 'RecordVerdict', input: input.seq, verdict: { model: 'm', outcome: 'judged', reason: '', choices } };
+  const verdictWith = (choices): any => ({
+    type: 'RecordVerdict',
+    input: input.seq,
+    verdict: { model: 'm', outcome: 'judged', reason: '', choices },
+  });
+  for (const choice of choices) {
+    const [judged]: any[] = decide(graph, session, verdictWith([choice]), given).events;
+    assert.doesNotMatch(
+      judged.data.choices[0].refused ?? '',
+      /stale|not_found|not_active/,
+      'a candidate was not there',
+    );
+  }
+  return verdictWith(choices);
 }
 
 function runSession(seed: number, rich: boolean, seen: Set<string>) {

@@ -104,6 +104,16 @@ describe('a verdict', () => {
     expect(story.steps()).toEqual(['id:photo']);
   });
 
+  test('is acted on in a branch that was only entered meanwhile, and not in one that has moved since', () => {
+    const story = desk();
+    const input = story.say();
+    const choices = ['id', 'bank/own', 'bank/sponsor'].map((branch) => ok(story, input, branch));
+    story.later('PT1S').given(enter('id'), enter('bank'), enter('bank/own'));
+    story.later('PT1S').given(take('id', { exit: 'ok' }));
+    expect(story.judge(input, choices).refused).toEqual(['stale_visit', undefined, undefined]);
+    expect(story.steps()).toEqual(['id:photo']);
+  });
+
   test('takes one step in a branch, however many it chose', () => {
     const story = desk();
     const input = story.say();
@@ -125,6 +135,41 @@ describe('a verdict', () => {
     const input = story.say();
     const choices = [ok(story, input, 'Q/x'), ok(story, input, 'Q/y')];
     expect(story.judge(input, choices).refused).toEqual([undefined, 'stale_visit']);
+  });
+});
+
+describe('a branch that begins with rules', () => {
+  const rule = (when: string, to_node_key: string) => ({ kind: 'rule', when, to_node_key });
+  const routed = (job: string) =>
+    new Story(
+      sketch([
+        fork('P', ['funds', 'id'], 'done'),
+        step('funds', rule('data.job == "child"', 'P'), rule('data.job == "paid"', 'payslip')),
+        step('payslip', ai('P')),
+        step('id', ai('P')),
+        end('done'),
+      ]),
+    ).given(start({ job }));
+
+  test('is judged on the step that they lead to, with what was said before', () => {
+    const story = routed('paid');
+    story.judge(story.say(), []);
+    const input = story.later('PT1S').say();
+    expect(story.candidates(input)[0]).toMatchObject({ node: 'payslip', pending: true, evidence_after: 1 });
+    expect(story.judge(input, [ok(story, input, 'funds')]).events.at(-1)).toBe('BranchCompleted funds');
+  });
+
+  test('can be entered when they complete it, and its trial hides no other branch', () => {
+    const story = routed('child');
+    expect(listed(story, story.say())).toEqual(['funds funds', 'id id ok']);
+  });
+
+  test('loses its evidence when a rule moves it on later', () => {
+    const story = routed('unknown').given(enter('funds'));
+    const first = story.say();
+    story.judge(first, []);
+    story.later('PT1S').given(setData({ job: 'paid' }));
+    expect(story.candidates(story.say())[0]!.evidence_after).toBeGreaterThan(first.seq);
   });
 });
 

@@ -1,9 +1,9 @@
 import { type CompiledGraph, nodeOf } from './compile.js';
 import { enterBranch } from './decide/arrive.js';
 import { type Circumstances, Draft } from './decide/draft.js';
-import { pinOf } from './decide/input.js';
+import { settleChanges } from './decide/settle.js';
 import { isWithin } from './session/address.js';
-import { isBranch, type PendingInput, type Position, type Session } from './session/state.js';
+import type { Branch, PendingInput, Position, Session } from './session/state.js';
 import { branchLabel } from './view.js';
 
 /** Something that the judge may choose: a step that is open, or that entering pending branches would open. */
@@ -30,34 +30,65 @@ export function candidatesFor(
   input: PendingInput,
   given: Pick<Circumstances, 'at' | 'limits'>,
 ): Candidate[] {
-  // Pending branches are entered on trial, to see what they open.
   const draft = new Draft(graph, session, given);
   const found: Candidate[] = [];
   const about = input.branch ?? null;
 
-  const visit = (position: Position, labels: string[], pendingPin: number | undefined): void => {
-    const pin = pendingPin ?? pinOf(position);
-    const pending = pendingPin !== undefined || position.status === 'pending';
-    const isAbout = isWithin(position.address, about);
-    if (!isAbout && !isWithin(about, position.address)) return;
-    if (isBranch(position) && position.status === 'pending') draft.attempt(() => enterBranch(draft, position));
-    if (position.status !== 'active') return;
+  const add = (
+    position: Position,
+    labels: string[],
+    pendingPin: number | undefined,
+    exits: Candidate['exits'],
+  ): void => {
+    const { address: branch, evidenceAfter: evidence_after } = position;
+    const pending = pendingPin !== undefined;
+    if (!(pending || exits.length > 0) || !isWithin(branch, about) || input.seq <= evidence_after) return;
+    const { key: node, title, task } = nodeOf(graph, position.node);
+    found.push({
+      branch,
+      labels,
+      node,
+      title,
+      task,
+      pending,
+      visit: pendingPin ?? position.visit,
+      evidence_after,
+      exits,
+    });
+  };
 
-    const { key, title, task, offered } = nodeOf(graph, position.node);
-    const exits = offered
-      .filter(({ kind, roles, when }) => kind === 'ai' && !roles && (!when || draft.test(when, position) === true))
+  /** A pending branch is entered on trial, to see where its rules take it. */
+  const tryBranch = (branch: Branch, labels: string[], pin: number): void => {
+    enterBranch(draft, branch);
+    const entered = { ...branch };
+    settleChanges(draft);
+    if (branch.status === 'active' && input.seq > branch.evidenceAfter) visit(branch, labels, pin);
+    else add(entered, labels, pin, []);
+  };
+
+  const visit = (position: Position, labels: string[], pendingPin: number | undefined): void => {
+    const exits = nodeOf(graph, position.node)
+      .offered.filter(
+        ({ kind, roles, when }) => kind === 'ai' && !roles && (!when || draft.test(when, position) === true),
+      )
       .map(({ name, label, criteria }) => ({ exit: name, label, ai_criteria: criteria }));
-    const evidence_after = position.evidenceAfter;
-    if ((pending || exits.length > 0) && isAbout && input.seq > evidence_after) {
-      const branch = position.address;
-      found.push({ branch, labels, node: key, title, task, pending, visit: pin, evidence_after, exits });
-    }
+    add(position, labels, pendingPin, exits);
     for (const branch of position.fork?.branches ?? []) {
-      visit(branch, [...labels, branchLabel(draft, branch)], pending ? pin : undefined);
+      if (!isWithin(branch.address, about) && !isWithin(about, branch.address)) continue;
+      const path = [...labels, branchLabel(draft, branch)];
+      if (branch.status === 'active') visit(branch, path, pendingPin);
+      else if (branch.status === 'pending') draft.tryOut(() => tryBranch(branch, path, pendingPin ?? position.visit));
     }
   };
 
-  draft.attempt(() => visit(session.root, [], undefined));
-  draft.journal.undo();
+  draft.tryOut(() => {
+    // The message no longer waits when its verdict is acted on, and that decides which moves it outlasts.
+    draft.journal.set(
+      session,
+      'pendingInputs',
+      session.pendingInputs.filter(({ seq }) => seq !== input.seq),
+    );
+    visit(session.root, [], undefined);
+  });
   return found;
 }

@@ -17,7 +17,7 @@ export { compile, type CompiledGraph } from './compile.js';
 export * from './decide/decide.js';
 export type { Circumstances } from './decide/draft.js';
 export * from './graph/exits.js';
-export { splitAddress, withoutItemKeys } from './session/address.js';
+export { isWithin, splitAddress, withoutItemKeys } from './session/address.js';
 export * from './session/evolve.js';
 export { Journal } from './session/journal.js';
 export * from './session/snapshot.js';

@@ -18,7 +18,7 @@ export const BLOCK_IDS = 50;
 export const NO_PROGRESS = JSON.stringify({ position: '', serial: 0, records: 0, events: 0 } satisfies Progress);
 
 /** Raise it whenever the tables change, or what the projector puts in them, the engine's snapshot included. */
-const LAYOUT = 2;
+const LAYOUT = 3;
 
 /**
  * Marks are a bitmap index: for each term and each block of neighbouring ids, one bit for each session that has the

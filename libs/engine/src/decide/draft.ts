@@ -90,11 +90,23 @@ export class Draft extends Evaluator {
       work();
       return undefined;
     } catch (error) {
-      this.journal.undo(mark);
-      this.events.length = eventCount;
-      this.unsettled = [];
+      this.takeBack(mark, eventCount);
       if (error instanceof Refusal) return error as Refusal;
       throw error;
     }
+  }
+
+  /** Runs `work` as far as it is allowed, and takes back all that it did. */
+  tryOut(work: () => void): void {
+    const mark = this.journal.mark;
+    const eventCount = this.events.length;
+    this.attempt(work);
+    this.takeBack(mark, eventCount);
+  }
+
+  private takeBack(mark: number, eventCount: number): void {
+    this.journal.undo(mark);
+    this.events.length = eventCount;
+    this.unsettled = [];
   }
 }

@@ -27,9 +27,11 @@ export function onSubmitInput(draft: Draft, { text, branch }: CommandOf<'SubmitI
   draft.emit({ type: 'InputReceived', data: { text, ...(branch !== undefined && { branch }) } });
 }
 
-/** The visit that a choice of this position is pinned to: its own or, while it is pending, its fork's. */
-export function pinOf(position: Position): number {
-  return isBranch(position) && position.status === 'pending' ? position.parent.owner.visit : position.visit;
+/** A choice is pinned to a visit, or to a fork's if its branch was pending. Only entering that branch keeps it good. */
+function isPinnedTo(position: Position, visit: number): boolean {
+  if (position.status === 'active' && position.visit === visit) return true;
+  const isUnmoved = position.status === 'pending' || position.arrivedAt === position.enteredAt;
+  return isUnmoved && isBranch(position) && isPinnedTo(position.parent.owner, visit);
 }
 
 /** The chosen position, or the pending branch that leads to it, if it is still as the judge saw it. */
@@ -38,7 +40,7 @@ function anchorOf(session: Session, choice: Choice, input: number): Position | u
   while (address !== null && !session.branches.has(address)) address = splitAddress(address).owner;
   const anchor = positionAt(session, address);
   const isOpen = anchor?.status === 'pending' || (anchor?.status === 'active' && address === choice.branch);
-  return isOpen && pinOf(anchor) === choice.visit && input > anchor.evidenceAfter ? anchor : undefined;
+  return isOpen && isPinnedTo(anchor, choice.visit) && input > anchor.evidenceAfter ? anchor : undefined;
 }
 
 function enterDownTo(draft: Draft, address: string): void {
@@ -73,7 +75,7 @@ export function onRecordVerdict(draft: Draft, { input, verdict }: RecordVerdict)
   if (!message) return;
   const choices = verdict.outcome === 'failed' ? [] : verdict.choices;
   const anchors = choices.map((choice) => anchorOf(session, choice, input));
-  const wasActive = anchors.map((anchor) => anchor?.status === 'active');
+  const visits = anchors.map((anchor) => (anchor?.status === 'active' ? anchor.visit : undefined));
   const data: EventData<'InputJudged'> = {
     input,
     model: verdict.model,
@@ -91,7 +93,8 @@ export function onRecordVerdict(draft: Draft, { input, verdict }: RecordVerdict)
     const isCurrent =
       session.status === 'active' &&
       !exited.has(choice.branch) &&
-      (anchor?.status === 'pending' || (anchor?.status === 'active' && (!wasActive[index] || anchor.visit === visit)));
+      (anchor?.status === 'pending' ||
+        (anchor?.status === 'active' && anchor.visit === (visits[index] ?? anchor.visit)));
     const refused = isCurrent ? draft.attempt(() => act(draft, choice, message))?.code : 'stale_visit';
     if (!refused && choice.exit !== undefined) exited.add(choice.branch);
     data.choices.push(refused ? { ...recorded, refused } : recorded);

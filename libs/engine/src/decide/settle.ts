@@ -38,6 +38,11 @@ function settleBranches(draft: Draft, fork: Fork): void {
  */
 export function settle(draft: Draft): void {
   if (draft.graph.rulesUseTime) draft.unsettleAll();
+  settleChanges(draft);
+}
+
+/** As `settle`, but blind to the time that has passed since the command before. */
+export function settleChanges(draft: Draft): void {
   for (let next; draft.session.status === 'active' && (next = draft.unsettled.pop());) {
     const { position, deep } = next;
     if (position.status !== 'active' || takeTrueRule(draft, position) || !position.fork) continue;

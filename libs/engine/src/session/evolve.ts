@@ -68,7 +68,12 @@ function takeExit(session: Session, data: EventData<'ExitTaken'>, at: number, jo
     position = open(position.fork ?? position.parent).owner;
     closeFork(session, position, journal);
   }
+  // A node that a rule leaves on arrival only routes, so what was evidence there still is.
+  const { evidenceAfter, arrivedAt } = position;
   moveTo(session, position, data.to, at, journal);
+  if (data.kind === 'rule' && data.left_fork === undefined && arrivedAt === at) {
+    journal.set(position, 'evidenceAfter', evidenceAfter);
+  }
 }
 
 function end(session: Session, status: SessionStatus, node: string, journal: Journal): void {

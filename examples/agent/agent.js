@@ -24,12 +24,13 @@ async function connect(...flags) {
 }
 
 // Your own code publishes the storyline and starts the person's session.
+const key = 'visa-agent-example';
 const sessionId = randomUUID();
 const operator = await connect();
 for (const [name, args] of [
-  ['create_storyline', parse(readFileSync(new URL('../visa.yaml', import.meta.url), 'utf8'))],
-  ['publish_storyline', { key: 'visa-docs' }],
-  ['start_session', { storyline: 'visa-docs', session_id: sessionId }],
+  ['create_storyline', { ...parse(readFileSync(new URL('../visa.yaml', import.meta.url), 'utf8')), key }],
+  ['publish_storyline', { key }],
+  ['start_session', { storyline: key, session_id: sessionId }],
 ]) {
   const { isError, content } = await operator.callTool({ name, arguments: args });
   if (isError) throw new Error(content[0].text);

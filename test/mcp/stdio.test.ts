@@ -49,6 +49,7 @@ test('when stdin closes it answers what it was asked, writes only the protocol t
 test.each([
   [['--session', ''], /session must not be empty/],
   [['--url', 'http://127.0.0.1:1', '--roles', 'officer'], /cannot be used with/],
+  [['--url', 'http://127.0.0.1:1/mcp'], /without \/mcp/],
 ])('%j is refused at the start', async (flags, message) => {
   expect(await runCli(['mcp', ...flags], { cwd: folder })).toEqual({
     code: 1,
@@ -60,9 +61,11 @@ test.each([
 test('with --url, a service that has gone is a passing fault and no refusal', async () => {
   const service = await startService();
   const mcp = await mcpOverStdio(['--url', service.url]).finally(service.stop);
+  const lost = await mcp.call('submit_input', { session_id: 's1', text: 'Hello.' });
+  expect(lost.text).toContain(`with command_id "${lost.data.command_id}"`);
   expect(await mcp.call('list_storylines').finally(mcp.close)).toMatchObject({
     isError: true,
     data: { status: 'failed', code: 'unavailable' },
-    text: expect.stringContaining('Try again'),
+    text: expect.stringContaining('Try again shortly.'),
   });
 });

@@ -125,6 +125,24 @@ test('the text gives the tasks, what the join waits for and the options', async 
   expect((await mcp.call('cancel_session', { session_id })).text).toMatch(/is cancelled\.\nData/);
 });
 
+test("an option's command can be passed on as it is, but only to its own tool", async () => {
+  const { session_id, session } = (await mcp.call('start_session', { storyline: 'visa-docs' })).data;
+  const args = { session_id, ...session.options[0].command };
+  expect((await mcp.call('cancel_session', { session_id, type: args.type })).isError).toBe(true);
+  expect((await mcp.call('enter_branch', args)).data.status).toBe('accepted');
+});
+
+test("validate_storyline takes create_storyline's arguments, and checks their graph", async () => {
+  expect((await mcp.call('validate_storyline', { ...VISA_CALL, key: 'unsaved' })).data.valid).toBe(true);
+});
+
+test('a null stands for absent even in a field that this mode does not have', async () => {
+  const driving = await mcpOverHttp(`${service.url}/mcp/driving`);
+  const { data } = await driving.call('start_session', { storyline: 'visa-docs', session_id: null, command_id: null });
+  await driving.close();
+  expect(data.status).toBe('accepted');
+});
+
 test('a command_id has one answer across MCP and HTTP', async () => {
   const args = { session_id: await start(), command_id: 'once', branch: 'bank' };
   const first = await service.client.send({ type: 'EnterBranch', ...args });

@@ -7,6 +7,7 @@ import type { Client } from '#client';
 import { Key, Name, parse, SessionId } from '#engine';
 import { serveMcpOverStdio } from '#mcp';
 import { type Caller, can } from '#runtime';
+import { OperatorError } from '#service/failure';
 import { createLog } from '#service/setup';
 import { type StoreOptions, withStorylines } from '../connect.js';
 import { printNote } from '../print.js';
@@ -45,6 +46,9 @@ async function keysCaller(client: Client): Promise<Caller> {
 /** `storylines mcp`. Standard output carries only the protocol. It ends when standard input closes, or on a signal. */
 export async function run(options: Options): Promise<number> {
   const flags = parse(FlagsSchema, { ...options, roles: options.roles?.split(',').map((role) => role.trim()) ?? [] });
+  if (/\/mcp(\/driving(\/.*)?)?\/?$/.test(URL.parse(options.url ?? '')?.pathname ?? '')) {
+    throw new OperatorError("--url takes the service's own address, such as http://127.0.0.1:7700, without /mcp.");
+  }
   const driving = options.driving || flags.session !== undefined ? { sessionId: flags.session } : undefined;
   const data = dataFolder(options);
   const embedded = operatorsCaller(flags);

@@ -45,8 +45,12 @@ export function sessionText(view: View): string {
 
 function verdictLines(events: SessionEvent[]): string[] {
   const verdict = events.find((event) => event.type === 'InputJudged');
-  if (verdict) return [`Verdict: ${verdict.data.verdict}. ${shortJson(verdict.data.reason)}`];
-  return events[0]?.type === 'InputReceived' ? ['The message is stored and has no verdict yet.'] : [];
+  if (!verdict) return events[0]?.type === 'InputReceived' ? ['The session ended before this message was judged.'] : [];
+  const refused = verdict.data.choices.filter((choice) => choice.refused);
+  return [
+    `Verdict: ${verdict.data.verdict}. ${shortJson(verdict.data.reason)}`,
+    ...section('Not acted on:', refused, ({ branch, node, refused }) => `${branch ?? node}: ${refused}`),
+  ];
 }
 
 export function acceptedText({ duplicate, events, session }: Accepted & { session: View }): string {

@@ -40,6 +40,8 @@ For rules, deadlines, roles and per-item branches, read the resource ${GUIDE.uri
       graph: optional(Data).describe('A graph as for create_storyline, in place of key.'),
     }),
     output: ReportSchema,
+    // The arguments that were meant for create_storyline.
+    tidy: (args) => ('agent_name' in args && 'graph' in args ? { graph: args.graph } : args),
     run: (request, { storylines }) => storylines.validate(request as z.input<typeof ValidationRequestSchema>),
     text: reportText,
   }),

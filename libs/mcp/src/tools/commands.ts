@@ -27,6 +27,9 @@ function commandTool(
     permission: 'send_commands',
     input: z.strictObject(fields),
     output: AnswerSchema,
+    // An option's command, passed on as it is, has its type.
+    tidy: (args) =>
+      Object.fromEntries(Object.entries(args).filter(([name, value]) => name !== 'type' || value !== type.value)),
     run: (args, { storylines, traceparent }) =>
       storylines.send({ type: type.value, ...args } as CommandInput, { traceparent }),
     text: acceptedText,
@@ -58,7 +61,7 @@ export const COMMAND_TOOLS: Tool[] = [
     name: 'submit_input',
     title: "Submit a person's message",
     description:
-      "Hands the person's own words to the built-in judge, which enters the branches they concern and takes the ai exits they clearly meet. Waits for the verdict. If the judge is off, use enter_branch and take_exit.",
+      "Hands the person's own words to the built-in judge, which enters the branches they concern and takes the ai exits they clearly meet. Waits for the verdict. If the call times out the message is still judged, so call get_session and do not resend it. If the judge is off, use enter_branch and take_exit.",
     annotations: ADDS,
   }),
   commandTool(SetDataSchema, {

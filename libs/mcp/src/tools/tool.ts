@@ -3,6 +3,8 @@ import type { z } from 'zod';
 import type { Storylines } from '#api';
 import type { Permission } from '#runtime';
 
+export type Arguments = Record<string, unknown>;
+
 export interface Call {
   storylines: Storylines;
   traceparent?: string;
@@ -16,6 +18,8 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject, Answer extends ob
   annotations: ToolAnnotations;
   input: Input;
   output: z.ZodObject;
+  /** Takes out of the arguments what models add with good reason. */
+  tidy?(args: Arguments): Arguments;
   run(args: z.output<Input>, call: Call): Promise<Answer>;
   /** The answer for clients that show a model only text. The default is its JSON. */
   text?(answer: Answer): string;

@@ -109,6 +109,17 @@ test('two projectors publish each event once, and one takes over from the other'
   expect(events).toHaveLength(120 * VISA_EVENTS);
 });
 
+test('of a session that is erased before it is published, only the erasure is', async () => {
+  const { send, events } = stack.topics;
+  await stack.publishers[0].stop();
+  await send(...visaCommands('gone'));
+  await stack.resultsOf('gone', 7);
+  await stack.api.erase({ session_id: 'gone' });
+  await stack.startPublisher();
+  await until(() => events.length > 0);
+  expect(events).toMatchObject([{ type: 'SessionErased', seq: VISA_EVENTS + 1 }]);
+});
+
 test('a command has the roles that the operator gives Kafka, and no others', async () => {
   const end = { node_key: 'end', title: 'End', flags: { is_terminal: true } };
   const exits = [{ label: 'approve', to_node_key: 'end', roles: ['officer'] }];

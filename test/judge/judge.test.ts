@@ -181,6 +181,12 @@ describe('the answer', () => {
   test.each([
     ['It shows 40.00 euros.', 'shows 4000 euros', []],
     ['It shows 40.00 euros.', 'shows 4,000 euros', []],
+    ['It shows -9,000 euros.', '9,000 euros', []],
+    ['It shows 1,400 euros.', '400 euros', []],
+    ['It covers 1-3 months.', '13 months', []],
+    ['It covers 30 days.', 'covers 3', []],
+    ['I stay 2-6 May.', '2 – 6 May', ['passport ok']],
+    ['余额4000，3个月。', '余额4000', ['passport ok']],
     ['It shows 4,000 euros, 3 months.', 'shows 4,000 euros 3 months', ['passport ok']],
   ])('a quote keeps its numbers: of %j, %j takes %j', async (text, quote, exits) => {
     model.reply = finding({ quotes: [quote] });
@@ -188,12 +194,26 @@ describe('the answer', () => {
   });
 
   test.each([
-    { mentioned: false },
     { mentioned: false, criteria_met: false, exit: null },
     { quotes: [''], criteria_met: false, exit: null },
   ])('a finding with %j enters nothing, and adds nothing to the reason', async (more) => {
     model.reply = finding(more);
     expect(await hear([PASSPORT])).toMatchObject({ choices: [], reason: 'The message concerns no open step.' });
+  });
+
+  test.each([{ mentioned: false }, { exit: null }])('an approval with %j moves nothing, and says why', async (more) => {
+    model.reply = finding(more);
+    expect(await hear([PASSPORT])).toMatchObject({
+      choices: [],
+      reason: expect.stringContaining('contradicts itself'),
+    });
+  });
+
+  test('an answer that is cut off says so', async () => {
+    const choices = [{ message: { content: null }, finish_reason: 'length' }];
+    model.reply = (_, response) =>
+      void response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify({ choices }));
+    expect(await hear([PASSPORT])).toMatchObject({ outcome: 'failed', reason: expect.stringContaining('cut off') });
   });
 
   test('an exit whose criteria the model calls unmet is not taken', async () => {

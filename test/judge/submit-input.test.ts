@@ -2,9 +2,10 @@ import { afterAll, beforeAll, beforeEach, expect, test } from '@jest/globals';
 import { brief } from '../support/cases.js';
 import { freshTopics } from '../support/kafka.js';
 import { mcpOverHttp, mcpOverStdio } from '../support/mcp.js';
-import { asked, startModel, VISA_CLERK } from '../support/model-server.js';
+import { asked, clerk, startModel, VISA_CLERK } from '../support/model-server.js';
 import { publish } from '../support/publish.js';
 import { spawnService, startService, type TestService } from '../support/service.js';
+import { end, fork, sketch, step } from '../support/sketch.js';
 import { freshStore } from '../support/stores.js';
 import { until } from '../support/until.js';
 
@@ -46,10 +47,10 @@ const verdictOf = ({ events }: any) => events.find(({ type }: any) => type === '
 const statuses = ({ session }: any) => session.forks[0].branches.map(({ status }: any) => status);
 
 /** The model answers only once the function that this returns is called. */
-function holdModel() {
+function holdModel(reply = VISA_CLERK) {
   let release!: () => void;
   const released = new Promise<void>((resolve) => (release = resolve));
-  model.reply = (request) => released.then(() => VISA_CLERK(request));
+  model.reply = (request) => released.then(() => reply(request));
   return release;
 }
 
@@ -81,6 +82,45 @@ test('evidence adds up over messages, but not across a reopening', async () => {
 test('with a branch, the model is asked about no other', async () => {
   expect(statuses(await say(`${PASSPORT} ${BANK}`, { branch: 'bank' }))).toEqual(['pending', 'completed', 'pending']);
   expect(asked(model.requests[0]!).steps).toHaveLength(1);
+});
+
+test('what was sent for one branch is no evidence for another', async () => {
+  await say('It covers three months.', { branch: 'passport' });
+  expect(statuses(await say('It shows 9,000 euros.'))[1]).toBe('active');
+  expect(statuses(await say('It covers three months.', { branch: 'bank' }))[1]).toBe('completed');
+});
+
+test('a message that is sent again before its verdict does not clear the next step too', async () => {
+  const agree = (to_node_key: string) => ({ kind: 'ai', ai_criteria: 'The person agrees.', to_node_key });
+  const graph = sketch([
+    fork('P', ['terms'], 'done'),
+    step('terms', agree('fee')),
+    step('fee', agree('P')),
+    end('done'),
+  ]);
+  await publish(service.client, 'consent', graph);
+  ({ session_id } = await service.client.send({ type: 'StartSession', storyline: 'consent' }));
+  const release = holdModel(clerk({ terms: ['I agree'] }));
+  const answers = Promise.all([say('I agree.'), say('I agree.'), say('I agree.')]);
+  await until(async () => (await service.client.getEvents(session_id)).events.length === 5);
+  release();
+  expect((await answers).map((answer) => verdictOf(answer).verdict).sort()).toEqual(['moved', 'stayed', 'stayed']);
+
+  await say('What is the fee?');
+  expect(asked(model.requests.at(-1)!).messages).toEqual(['What is the fee?']);
+  expect((await say('I agree.')).session.status).toBe('completed');
+});
+
+test('a failed verdict is logged and counted', async () => {
+  const failed = async () => {
+    const metrics = await (await fetch(`${service.url}/metrics`)).text();
+    return Number(/^storylines_verdicts_total\{verdict="failed"\} (\d+)/m.exec(metrics)?.[1] ?? 0);
+  };
+  const before = await failed();
+  model.reply = (_, response) => void response.writeHead(401).end();
+  await say(PASSPORT);
+  expect(await failed()).toBe(before + 1);
+  expect(service.output()).toContain('Check JUDGE_API_KEY');
 });
 
 test('nonsense is recorded as a failure, moves nothing, and leaves the message as evidence', async () => {
@@ -132,6 +172,26 @@ test.each([
   const { data, text } = await mcp.call('submit_input', { session_id, text: PASSPORT }).finally(mcp.close);
   expect(data.events.map(brief)).toEqual(PASSPORT_CLEARED);
   expect(text).toContain('Verdict: moved.');
+});
+
+test('over MCP, the text tells of a choice that was not acted on, and of a message that got no verdict', async () => {
+  const mcp = await mcpOverHttp(`${service.url}/mcp`);
+  async function textAfter(text: string, ...commands: any[]) {
+    const release = holdModel();
+    model.requests = [];
+    const answer = mcp.call('submit_input', { session_id, text });
+    await until(() => model.requests.length === 1);
+    for (const command of commands) await service.client.send({ session_id, ...command });
+    release();
+    return (await answer).text;
+  }
+  const byHand = [
+    { type: 'EnterBranch', branch: 'passport' },
+    { type: 'TakeExit', node: 'p1' },
+  ];
+  expect(await textAfter(PASSPORT, ...byHand)).toContain('Not acted on:\n- passport: stale_visit');
+  expect(await textAfter(BANK, { type: 'CancelSession' })).toContain('ended before this message was judged');
+  await mcp.close();
 });
 
 test('a message whose process is killed before the verdict is judged once after the restart', async () => {

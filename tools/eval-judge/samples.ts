@@ -29,6 +29,12 @@ export interface Sample {
 
 export function readSamples(path: string): Sample[] {
   const { steps, ...languages } = FileSchema.parse(parse(readFileSync(path, 'utf8')));
+  const labelled = Object.values(languages).flatMap((kinds) => Object.values(kinds).flat());
+  const unknown = labelled
+    .flatMap(({ clears, mentions }) => [...clears, ...mentions])
+    .find((name) => !Object.hasOwn(steps, name));
+  if (unknown !== undefined)
+    throw new Error(`${path} labels a message with "${unknown}", which is not one of its steps.`);
   const candidates = Object.entries(steps).map(([branch, { title, criteria }]): Candidate => ({
     branch,
     labels: [],

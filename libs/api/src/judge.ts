@@ -5,12 +5,14 @@ export interface Message {
   seq: number;
   at: string;
   text: string;
+  /** If it was sent for one branch, it is evidence only there and in the branches inside that one. */
+  branch?: string;
 }
 
 export interface Hearing {
   /** The message to judge. */
   message: Message;
-  /** The session's latest earlier messages, oldest first. Each candidate says which of them count for it. */
+  /** The session's latest earlier messages, oldest first. One counts for a candidate if it is after its `evidence_after`. */
   earlier: Message[];
   candidates: Candidate[];
 }

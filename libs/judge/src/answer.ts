@@ -2,10 +2,12 @@ import { z } from 'zod';
 import type { Candidate, Choice } from '#engine';
 import { ModelFailure } from './failure.js';
 import type { Question } from './questions.js';
+import { hasWords, type QuoteCheck, quoteCheck } from './quotes.js';
 
 const LONGEST_REASON = 300;
 const LONGEST_QUOTES = 400;
 const NAME_WORDS = 4;
+const DROPPED = "The model's finding was dropped, because it";
 
 /**
  * What the model found for one candidate, in the order that it writes it. With the criteria and the evidence just
@@ -56,22 +58,15 @@ function storable(text: string, mostChars: number): string {
   return cut.replace(/[\p{Cc}\p{Cs}\s]+/gu, ' ').trim();
 }
 
-/** Models change case, spacing and punctuation as they quote. They may not change a letter or a number. */
-function essence(text: string): string {
-  return text
-    .normalize('NFKC')
-    .toLowerCase()
-    .replace(/\s|(?![.,](?<=\d.)\d)\p{P}/gu, '');
-}
-
-function choiceOf(candidate: Candidate, finding: Finding, evidence: string): Choice | string | undefined {
+function choiceOf(candidate: Candidate, finding: Finding, isQuote: QuoteCheck): Choice | string | undefined {
   const { branch, node, visit, pending, exits } = candidate;
-  const quotes = finding.quotes.filter(essence);
-  if (!finding.mentioned || (quotes.length === 0 && !finding.criteria_met)) return undefined;
-  const isGrounded = quotes.length > 0 && quotes.every((quote) => evidence.includes(essence(quote)));
-  if (!isGrounded) return "The model's finding was dropped, because it did not quote the person's own words.";
+  const quotes = finding.quotes.filter(hasWords);
+  const approves = finding.criteria_met && exits.length > 0;
+  if (!approves && (!finding.mentioned || quotes.length === 0)) return undefined;
+  if (quotes.length === 0 || !quotes.every(isQuote)) return `${DROPPED} did not quote the person's own words.`;
+  const exit = approves ? exits.find((_, at) => exitName(at) === finding.exit)?.exit : undefined;
+  if (approves && (exit === undefined || !finding.mentioned)) return `${DROPPED} contradicts itself.`;
   const reason = storable(finding.reason, LONGEST_REASON) || 'The model gave no reason.';
-  const exit = finding.criteria_met ? exits.find((_, at) => exitName(at) === finding.exit)?.exit : undefined;
   if (exit === undefined) return pending ? { branch, node, visit, reason } : reason;
   const quoted = storable(quotes.join('" … "'), LONGEST_QUOTES);
   return { branch, node, exit, visit, reason: `${reason} Evidence: "${quoted}"` };
@@ -85,11 +80,10 @@ export function readAnswer(question: Question, text: string): [Candidate, Choice
   } catch {
     throw new ModelFailure("The model's answer is not the JSON that was asked for.");
   }
-  // A quote may run on from one message into the next.
-  const evidence = [...question.earlier, question.message].map(({ text }) => essence(text)).join('');
+  const isQuote = quoteCheck([...question.earlier, question.message].map(({ text }) => text));
   return question.candidates.flatMap((candidate, index) => {
     const finding = findings[stepName(candidate, index)];
-    const outcome = finding && choiceOf(candidate, finding, evidence);
+    const outcome = finding && choiceOf(candidate, finding, isQuote);
     return outcome ? [[candidate, outcome]] : [];
   });
 }

@@ -18,17 +18,32 @@ const FIRST_PAUSE_MS = 250;
 const MOST_ANSWER_TOKENS = 4096;
 
 const CompletionSchema = z.object({
-  choices: z.tuple([z.object({ message: z.object({ content: z.string() }) })], z.unknown()),
+  choices: z.tuple(
+    [z.object({ message: z.object({ content: z.string().nullish() }), finish_reason: z.unknown().optional() })],
+    z.unknown(),
+  ),
 });
 
 const CURES: Record<number, string> = {
-  400: ' Check that JUDGE_MODEL supports structured output (response_format json_schema).',
+  400: ' Check that JUDGE_MODEL has structured output (response_format json_schema), and a large enough context.',
   401: ' Check JUDGE_API_KEY.',
   403: ' Check JUDGE_API_KEY.',
   404: ' Check JUDGE_MODEL, and that JUDGE_URL is the base URL, which usually ends in /v1.',
 };
 
+function textOf(completion: unknown): string {
+  const [{ message, finish_reason }] = CompletionSchema.parse(completion).choices;
+  if (finish_reason === 'length') {
+    throw new ModelFailure(
+      `The model's answer was cut off, by its context or at ${MOST_ANSWER_TOKENS} tokens. Give it a larger context, or have it think less.`,
+    );
+  }
+  if (!message.content) throw new ModelFailure('The model declined to answer.');
+  return message.content;
+}
+
 function failureOf(error: unknown): ModelFailure {
+  if (error instanceof ModelFailure) return error;
   // A connection that is lost in the middle of the body surfaces as fetch's own TypeError.
   if (error instanceof APIConnectionError || (error as Error).name === 'TypeError') {
     return new ModelFailure('The connection to the model failed. Check JUDGE_URL.', 0);
@@ -102,7 +117,7 @@ export class Model {
         },
         { signal },
       );
-      return CompletionSchema.parse(completion).choices[0].message.content;
+      return textOf(completion);
     } catch (error) {
       // OpenAI's reasoning models refuse any temperature.
       if (temperature === undefined || !(error instanceof APIError) || error.param !== 'temperature') throw error;

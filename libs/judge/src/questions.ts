@@ -1,5 +1,5 @@
 import type { Hearing, Message } from '#api';
-import type { Candidate } from '#engine';
+import { type Candidate, isWithin } from '#engine';
 import { ModelFailure } from './failure.js';
 
 const MOST_CANDIDATES = 20;
@@ -69,12 +69,15 @@ function recentEvidence({ earlier, message }: Hearing): Message[] {
 /** Splits a hearing into requests of bounded size, none of which holds a message that a candidate must not see. */
 export function questionsOf(hearing: Hearing): Question[] {
   const evidence = recentEvidence(hearing);
-  const questions = new Map<number, Question>();
+  const questions = new Map<string, Question>();
   for (const candidate of shortlist(hearing)) {
-    const earlier = evidence.filter(({ seq }) => seq > candidate.evidence_after);
-    const question = questions.get(earlier.length) ?? { candidates: [], earlier, message: hearing.message };
+    const earlier = evidence.filter(
+      ({ seq, branch = null }) => seq > candidate.evidence_after && isWithin(candidate.branch, branch),
+    );
+    const key = earlier.map(({ seq }) => seq).join();
+    const question = questions.get(key) ?? { candidates: [], earlier, message: hearing.message };
     question.candidates.push(candidate);
-    questions.set(earlier.length, question);
+    questions.set(key, question);
   }
   return [...questions.values()];
 }

@@ -41,6 +41,7 @@ const OptionsSchema = z
     judge: z.unknown(),
     log: z.unknown(),
     onCommand: z.unknown(),
+    onVerdict: z.unknown(),
     now: z.unknown(),
   })
   .partial()

@@ -15,7 +15,7 @@ import type { Log, Parts } from './parts.js';
 import { Projector } from './projection/projector.js';
 import { ThreadedFollower } from './projection/threaded-follower.js';
 import { SessionQueries } from './queries/session-queries.js';
-import { Judging } from './workers/judging.js';
+import { Judging, type VerdictKind } from './workers/judging.js';
 import { Timers } from './workers/timers.js';
 
 export interface Settings {
@@ -26,6 +26,7 @@ export interface Settings {
   /** Beyond this many waiting commands, the next is turned away as overloaded. */
   maxQueuedCommands?: number;
   onCommand?: (report: CommandReport) => void;
+  onVerdict?: (verdict: VerdictKind) => void;
   /** The clock, in ms since the epoch. */
   now?: () => number;
 }
@@ -69,7 +70,7 @@ export class Services {
     const loop = new CommandLoop(parts, this.catalog, judge !== undefined);
     this.lanes = new SessionLanes(store, maxQueuedCommands);
     this.timers = new Timers(parts, readModel, this.lanes, loop);
-    this.judging = judge && new Judging(parts, judge, this.lanes, loop, signal);
+    this.judging = judge && new Judging(parts, judge, this.lanes, loop, signal, settings.onVerdict);
     this.commands = new Commands(limits, this.lanes, loop, this.judging, settings.onCommand);
 
     this.follower =

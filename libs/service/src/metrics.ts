@@ -35,6 +35,12 @@ export class Metrics {
     help: 'Joins fired.',
     registers: this.registers,
   });
+  private readonly verdicts = new Counter({
+    name: 'storylines_verdicts_total',
+    help: "The judge's verdicts: moved, stayed or failed.",
+    labelNames: ['verdict'],
+    registers: this.registers,
+  });
   readonly problems = new Counter({
     name: 'storylines_http_problems_total',
     help: 'HTTP answers that were problems.',
@@ -61,6 +67,8 @@ export class Metrics {
     if (joins > 0) this.joins.inc(joins);
     this.duration.observe(durationMs / 1000);
   };
+
+  readonly onVerdict = (verdict: string): void => this.verdicts.inc({ verdict });
 
   /** Without `gauges`, as when the store is down, those three are NaN and the rest still stand. */
   async text(gauges: Gauges | undefined): Promise<string> {

@@ -5,7 +5,7 @@ import type { Config } from './config/read.js';
 export async function openConfiguredRuntime(
   config: Config,
   log: Log,
-  serving?: Pick<RuntimeOptions, 'onCommand'>,
+  serving?: Pick<RuntimeOptions, 'onCommand' | 'onVerdict'>,
 ): Promise<Runtime> {
   // With memory to spare V8 lets garbage grow to several times the live heap, which here is small and quick to trace.
   setFlagsFromString('--heap-growing-percent=50');
@@ -19,5 +19,6 @@ export async function openConfiguredRuntime(
     log,
     judge: config.JUDGE_MODEL ? (await import('#judge')).createJudge(config) : undefined,
     onCommand: serving?.onCommand,
+    onVerdict: serving?.onVerdict,
   });
 }

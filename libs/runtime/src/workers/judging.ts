@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
-import type { Hearing, Judge, Message } from '#api';
-import { candidatesFor, type RecordVerdict, type Verdict } from '#engine';
+import type { Hearing, Judge } from '#api';
+import type { EventData, RecordVerdict, Verdict } from '#engine';
 import type { ReadModel } from '#read-model';
 import type { Caller } from '../caller.js';
 import type { CommandLoop, Outcome } from '../commands/command-loop.js';
@@ -8,19 +8,17 @@ import type { SessionLanes } from '../commands/session-lanes.js';
 import type { SessionStream } from '../commands/session-stream.js';
 import { faultFields, shuttingDown } from '../faults.js';
 import type { Parts } from '../parts.js';
+import { nextHearing, verdictId } from './hearing.js';
 import { repeat } from './repeat.js';
 import { sweep } from './sweep.js';
 
 const MODEL_CALLS_AT_ONCE = 16;
 /** Beyond this many sessions, messages wait in the store for the sweep and not in memory. */
 const MOST_IN_BACKGROUND = 1_000;
-const EARLIER_MESSAGES = 30;
 const POLL_MS = 1_000;
 const JUDGE: Caller = { name: 'engine/judge', roles: [] };
 
-function verdictId(input: number): string {
-  return `#verdict:${input}`;
-}
+export type VerdictKind = EventData<'InputJudged'>['verdict'];
 
 /**
  * Takes each session's messages to the judge in order, off the command path. A crash before a verdict is
@@ -36,6 +34,7 @@ export class Judging {
     private readonly lanes: SessionLanes,
     private readonly loop: CommandLoop,
     private readonly signal: AbortSignal,
+    private readonly report: ((verdict: VerdictKind) => void) | undefined,
   ) {}
 
   /** Picks up messages that a crash left unjudged: all of them at the start, then those that another process dropped. */
@@ -97,7 +96,7 @@ export class Judging {
   }
 
   private async judgeOldest(sessionId: string): Promise<boolean> {
-    const hearing = await this.lanes.run(sessionId, (stream) => this.prepare(stream));
+    const hearing = await this.lanes.run(sessionId, (stream) => nextHearing(this.parts, stream));
     if (!hearing) return false;
     const verdict = await this.verdictOn(hearing);
     const input = hearing.message.seq;
@@ -113,7 +112,9 @@ export class Judging {
       return { model: 'none', outcome: 'judged', reason: 'Nothing was open for the judge to choose.', choices: [] };
     }
     try {
-      return await this.judge.judge(hearing, this.signal);
+      const verdict = await this.judge.judge(hearing, this.signal);
+      if (verdict.outcome === 'failed') this.parts.log.warn({ fault: verdict.reason }, 'The judge gave no verdict');
+      return verdict;
     } catch (error) {
       if (this.signal.aborted) throw shuttingDown();
       this.parts.log.error(faultFields(error), 'The judge threw an error');
@@ -121,30 +122,14 @@ export class Judging {
     }
   }
 
-  private record(sessionId: string, input: number, verdict: Verdict): Promise<Outcome> {
+  private async record(sessionId: string, input: number, verdict: Verdict): Promise<Outcome> {
     const ids = { session_id: sessionId, command_id: verdictId(input) };
     const command: RecordVerdict = { type: 'RecordVerdict', ...ids, input, verdict };
-    return this.lanes.run(sessionId, (stream) =>
+    const outcome = await this.lanes.run(sessionId, (stream) =>
       this.loop.answer(stream, { command, caller: JUDGE, wantsView: false }),
     );
-  }
-
-  private async prepare(stream: SessionStream): Promise<Hearing | undefined> {
-    await stream.catchUp();
-    const { session } = stream;
-    const [input] = session.pendingInputs;
-    const graph = await this.parts.graphs.of(session);
-    if (!input || !graph) return undefined;
-
-    const places = stream.messages.filter(({ seq }) => seq <= input.seq).slice(-EARLIER_MESSAGES - 1);
-    const earlier: Message[] = [];
-    for (const found of await Promise.all(places.map(({ revision }) => stream.recordAt(revision)))) {
-      // Only an erasure takes a message away, and it leaves none waiting.
-      if (found?.record.command.type !== 'SubmitInput') return void (await stream.catchUpAfterMiss());
-      earlier.push({ seq: found.record.seq, at: found.record.at, text: found.record.command.text });
-    }
-    const message = earlier.pop();
-    const given = { at: Math.max(this.parts.now(), stream.at), limits: this.parts.limits };
-    return message && { message, earlier, candidates: candidatesFor(graph, session, input, given) };
+    const [judged] = outcome.events;
+    if (judged?.type === 'InputJudged') this.report?.(judged.data.verdict);
+    return outcome;
   }
 }

@@ -7,7 +7,7 @@ import { cpuMs } from '../harness/processes.js';
  * @property {string} work
  * @property {number} size The smaller size; the larger is ten times that.
  * @property {string} of What the size counts.
- * @property {string} needs The method that an interface must have.
+ * @property {string | string[]} needs The methods that an interface must have.
  * @property {(given: Given) => Promise<Timed> | Timed} prepare Not timed.
  * @property {boolean} [once] Too slow for a warm-up and rounds.
  * @property {boolean} [tracksMemory]

@@ -1,5 +1,8 @@
 // Scenarios on a copy of a filled store. Their size is the store's.
 import assert from 'node:assert/strict';
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { monotonicMs } from '../harness/numbers.js';
 import { RARE_STORYLINE, subjectOf } from '../ours/fill.js';
 import { VISA } from '../ours/graphs.js';
 import { idleCpu, sharing } from './scenario.js';
@@ -26,6 +29,31 @@ const list = (work, query, isEmpty) => ({
   prepare: () => async (api) => assert.equal((await api.listSessions(query)).sessions.length === 0, isEmpty),
 });
 
+const PAUSE_MS = 10;
+
+/** Starts a session now and then while `method` runs. The pause is timed too, since a blocked caller oversleeps. */
+const waitsBehind = (work, method) => ({
+  group: 'meanwhile',
+  work: `The slowest command during ${work}`,
+  needs: [method, 'send'],
+  size: 10_000,
+  once: true,
+  prepare: () => async (api) => {
+    const start = () => api.send({ type: 'StartSession', storyline: VISA.key, session_id: randomUUID() });
+    await start();
+    let isDone = false;
+    let ms = 0;
+    const running = api[method]().finally(() => (isDone = true));
+    while (!isDone) {
+      const dueMs = monotonicMs() + PAUSE_MS;
+      await sleep(PAUSE_MS).then(start);
+      ms = Math.max(ms, monotonicMs() - dueMs);
+    }
+    await running;
+    return { ms };
+  },
+});
+
 export const REBUILD = {
   group: 'rebuild',
   work: 'Rebuild the read model',
@@ -50,6 +78,8 @@ export const STORED = sharing({ size: 100_000, of: 'stored sessions' }, [
     once: true,
     prepare: () => (api) => api.verifyAll(),
   },
+  waitsBehind('a rebuild', 'rebuild'),
+  waitsBehind('verify all', 'verifyAll'),
   ...sharing({ group: 'lists', needs: 'listSessions' }, [
     ...Object.entries(LISTS).map(([name, query]) => list(`List with ${name}`, query, false)),
     ...Object.entries(EMPTY_LISTS).map(([name, query]) => list(`List with ${name} and no match`, query, true)),

@@ -60,7 +60,7 @@ export async function measure({ through, folder, serverFlags, jobs, rounds }) {
   const windows = {};
   for (const { work, size } of jobs) {
     const scenario = [...FEATURES, ...STORED].find((it) => it.work === work);
-    if (!api[scenario.needs]) continue;
+    if (![scenario.needs].flat().every((method) => api[method])) continue;
     try {
       const { window, ...outcome } = await measureAt(scenario, size);
       figures.push({ through, work, size, ...outcome });

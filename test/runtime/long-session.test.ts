@@ -1,5 +1,6 @@
 import { expect, jest, test } from '@jest/globals';
 import { DEFAULT_LIMITS } from '#engine';
+import type { Runtime } from '#runtime';
 import { collect } from '../support/collect.js';
 import { publish } from '../support/publish.js';
 import { testRuntime, walkVisa } from '../support/runtime.js';
@@ -18,4 +19,46 @@ test('a long session is read in pages that fit in memory, however large its reco
   await cold.api.send({ type: 'CancelSession', session_id: 's' });
   const mostRecords = Math.max(...read.mock.calls.map(([, , limit]) => limit));
   expect(mostRecords * DEFAULT_LIMITS.appendBytes).toBeLessThan(32_000_000);
+});
+
+/** Whether the event loop turned between the first and the last read that `work` made. */
+async function letsOthersIn({ store }: Runtime, work: () => Promise<unknown>) {
+  const read = store.read.bind(store);
+  let hasTurned = false;
+  let turnedBeforeRead = false;
+  const spy = jest.spyOn(store, 'read').mockImplementation((...args) => {
+    turnedBeforeRead = hasTurned;
+    setImmediate(() => (hasTurned = true));
+    return read(...args);
+  });
+  await work().finally(() => spy.mockRestore());
+  return turnedBeforeRead;
+}
+
+test('reading a long session lets other callers in', async () => {
+  const { api, another } = await testRuntime();
+  await publish(api);
+  await walkVisa(api, 's', 0);
+  await Promise.all(Array.from({ length: 300 }, (_, n) => api.send({ type: 'SetData', session_id: 's', data: { n } })));
+
+  const cold = await another();
+  for (const work of [
+    () => cold.api.send({ type: 'CancelSession', session_id: 's' }),
+    () => cold.api.replay('s', {}),
+    () => cold.api.timeline('s'),
+    () => cold.api.verify('s'),
+    () => collect(cold.api.export('s', { format: 'csv' })),
+  ]) {
+    expect(await letsOthersIn(cold.runtime, work)).toBe(true);
+  }
+});
+
+test('verifying many short sessions lets other callers in', async () => {
+  const { api } = await testRuntime();
+  await publish(api);
+  await Promise.all(Array.from({ length: 40 }, (_, n) => walkVisa(api, `s${n}`, 0)));
+  let verified = 0;
+  let verifiedAtTurn;
+  for await (const _ of api.verifyAll()) if (verified++ === 0) setImmediate(() => (verifiedAtTurn = verified));
+  expect(verifiedAtTurn).toBeLessThan(40);
 });

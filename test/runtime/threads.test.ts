@@ -12,7 +12,7 @@ async function busyRuntime() {
   const { api, runtime, another, store } = await testRuntime('sqlite', { threads: true });
   runtime.startProjector();
   await publish(api);
-  const threads = [runtime.store, runtime.services.follower].map((owner: any) => owner.thread);
+  const threads = [runtime.store, (runtime.services.projector as any).live].map((owner: any) => owner.thread);
   let sessions = 0;
   const round = (start = {}) =>
     Promise.all(Array.from({ length: 32 }, () => walkVisa(api, `s${sessions++}`, 6, start)));

@@ -23,6 +23,7 @@ interface Running<Answer> {
 export class SideThread<Request, Answer> {
   private running: Running<Answer> | undefined;
   private exited: Promise<unknown> = Promise.resolve();
+  private started: Promise<unknown> = Promise.resolve();
   private mayStart = true;
 
   /** @param program Its path under `dist`. It calls `answerOnSideThread`, and finds `data` in `workerData`. */
@@ -40,6 +41,12 @@ export class SideThread<Request, Answer> {
   noteBusy(): void {
     if (this.running) this.running.idle.refresh();
     else if (this.mayStart) this.start();
+  }
+
+  /** As `noteBusy`, but waits until the thread is ready or has failed to start. */
+  async whenStarted(): Promise<void> {
+    this.noteBusy();
+    await this.started;
   }
 
   /** Only while it is ready. Any fault there is StoreUnavailable here: the work may or may not have been done. */
@@ -78,6 +85,7 @@ export class SideThread<Request, Answer> {
       if (this.running === running) this.release();
       running.reply?.({ fault: 'A database thread ended unexpectedly. Try again.' });
     });
+    this.started = new Promise((resolve) => worker.once('message', resolve).once('exit', resolve));
   }
 
   /** The thread finishes a call that is under way first. */

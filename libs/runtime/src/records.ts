@@ -1,9 +1,12 @@
+import { setImmediate as yieldTurn } from 'node:timers/promises';
 import { type Command, type EngineEvent, evolve, type Session, type SessionEvent } from '#engine';
 import { type EventStore, type LogRecord, openRecord, type RecordBody, type StoredRecord } from '#event-store';
 
 const SESSION_PREFIX = 'session-';
 /** A record can be 900 KB, so this keeps a page under 30 MB. */
 const PAGE_RECORDS = 32;
+/** SQLite answers at once, so a long stream would otherwise keep every other caller waiting. */
+const PAGES_IN_A_TURN = 8;
 
 /** A record with `refusal` keeps only its command's type and ids. */
 export type SessionRecord = RecordBody<Command, EngineEvent>;
@@ -18,13 +21,14 @@ export function sessionIdOf(stream: string): string | undefined {
 
 /** A stream's records after a revision, a page at a time, so that a long one is never in memory whole. */
 export async function* pagesOf(store: EventStore, stream: string, afterRevision = 0): AsyncGenerator<StoredRecord[]> {
-  for (let after = afterRevision; ;) {
+  for (let after = afterRevision, pages = 1; ; pages++) {
     const page = await store.read(stream, after, PAGE_RECORDS);
     const last = page.at(-1);
     if (!last) return;
     yield page;
     if (page.length < PAGE_RECORDS) return;
     after = last.revision;
+    if (pages % PAGES_IN_A_TURN === 0) await yieldTurn();
   }
 }
 

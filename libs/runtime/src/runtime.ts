@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import { resolve } from 'node:path';
 import type { Storylines } from '#api';
 import type { Limits } from '#engine';
 import { type EventStore, type EventStoreOptions, openEventStore } from '#event-store';
@@ -92,13 +93,15 @@ export class Runtime {
     this.stopping.abort();
     await Promise.allSettled(this.running);
     await this.services.lanes.close();
-    await this.services.follower?.close();
+    await this.services.projector.close();
     await this.readModel.close();
     await this.store.close();
   }
 }
 
-export async function openRuntime(options: RuntimeOptions): Promise<Runtime> {
+export async function openRuntime(given: RuntimeOptions): Promise<Runtime> {
+  // Files are opened again later, by when the host may have changed its working folder.
+  const options = { ...given, dataDir: resolve(given.dataDir) };
   const store = await openEventStore(options);
   try {
     return new Runtime(store, await openReadModel(options), options);

@@ -13,7 +13,6 @@ import { Graphs } from './graphs.js';
 import { KeyRing } from './keys.js';
 import type { Log, Parts } from './parts.js';
 import { Projector } from './projection/projector.js';
-import { ThreadedFollower } from './projection/threaded-follower.js';
 import { SessionQueries } from './queries/session-queries.js';
 import { Judging, type VerdictKind } from './workers/judging.js';
 import { Timers } from './workers/timers.js';
@@ -44,14 +43,13 @@ export class Services {
   readonly commands: Commands;
   readonly timers: Timers;
   readonly judging: Judging | undefined;
-  readonly follower: ThreadedFollower | undefined;
   readonly projector: Projector;
   readonly queries: SessionQueries;
   readonly verifier: StoreVerifier;
   readonly erasure: Erasure;
   readonly keys: KeyRing;
 
-  /** @param settings With `threads`, it also says how the stores were opened, so that another thread can open them. */
+  /** @param settings It may also say how the stores were opened, so that another thread can open them. */
   constructor(
     store: EventStore,
     readModel: ReadModel,
@@ -73,9 +71,7 @@ export class Services {
     this.judging = judge && new Judging(parts, judge, this.lanes, loop, signal, settings.onVerdict);
     this.commands = new Commands(limits, this.lanes, loop, this.judging, settings.onCommand);
 
-    this.follower =
-      'threads' in settings && settings.threads ? new ThreadedFollower(parts, readModel, settings) : undefined;
-    this.projector = new Projector(parts, readModel, this.follower);
+    this.projector = new Projector(parts, readModel, 'dataDir' in settings ? settings : undefined);
     this.queries = new SessionQueries(parts, readModel, this.projector);
     this.verifier = new StoreVerifier(parts, this.catalog, this.projector, this.queries);
     this.erasure = new Erasure(parts, this.lanes, this.projector, this.queries);

@@ -1,3 +1,4 @@
+import { setImmediate as yieldTurn } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import type { Verification } from '#api';
 import { type CompiledGraph, type EventData, sessionNotFound, toSnapshot } from '#engine';
@@ -41,6 +42,7 @@ export class StoreVerifier {
           const some = ids.slice(from, from + SESSIONS_AT_ONCE);
           const results = await Promise.all(some.map((id) => this.verify(id, graphOf)));
           yield* results.filter(({ seq, ok }) => seq > 0 || !ok);
+          await yieldTurn();
         }
       }
     }

@@ -1,12 +1,13 @@
 import { setImmediate as yieldTurn } from 'node:timers/promises';
 import type { Rebuilt } from '#api';
-import { type LogPosition, openRecord, type StoredRecord, UnreadableStore } from '#event-store';
-import type { ReadModel } from '#read-model';
+import { type EventStoreOptions, type LogPosition, openRecord, type StoredRecord, UnreadableStore } from '#event-store';
+import type { ReadModel, Role } from '#read-model';
 import { faultFields } from '../faults.js';
 import type { Parts } from '../parts.js';
 import { pause } from '../pause.js';
 import { Follower } from './follower.js';
 import { discardIfForeign } from './provenance.js';
+import { ThreadedFollower } from './threaded-follower.js';
 
 /** Under load, a batch starts this long after the one before. The longer, the fewer times a session is written. */
 const BATCH_INTERVAL_MS = 60;
@@ -19,12 +20,17 @@ export class Projector {
   private queued: Promise<LogPosition | undefined> | undefined;
   private checked: Promise<void> | undefined;
   private fault: string | undefined;
+  private readonly threaded = new Set<ThreadedFollower>();
+  private readonly live: Follower | ThreadedFollower;
 
+  /** @param stores How another thread can open the stores. A rebuild always takes one; live steps need `threads`. */
   constructor(
     private readonly parts: Parts,
     private readonly readModel: ReadModel,
-    private readonly live: Pick<Follower, 'step'> = new Follower(parts, readModel, 'live'),
-  ) {}
+    private readonly stores?: EventStoreOptions,
+  ) {
+    this.live = this.followerOf('live');
+  }
 
   /** False from a fault in `run` until its next success. */
   get healthy(): boolean {
@@ -82,7 +88,7 @@ export class Projector {
     await readModel.restartNext();
     const { generation } = await readModel.checkpoint('next');
     await readModel.sweep();
-    const next = new Follower(this.parts, readModel, 'next');
+    const next = this.followerOf('next');
     // The live checkpoint is read before the last page and must not move after, so no query goes back in time.
     const finish = async (): Promise<boolean> => {
       const live = await readModel.checkpoint('live');
@@ -90,8 +96,12 @@ export class Projector {
       const end = await next.step();
       return end !== undefined && readModel.promote(live, end);
     };
-    do await yieldTurn();
-    while (!(await next.step()) || !(await this.inTurn(finish)));
+    try {
+      do await yieldTurn();
+      while (!(await next.step()) || !(await this.inTurn(finish)));
+    } finally {
+      if (next instanceof ThreadedFollower) await this.release(next);
+    }
     await readModel.sweep();
     const { records, events } = (await readModel.checkpoint('live')).progress;
     return { records, events };
@@ -113,6 +123,24 @@ export class Projector {
     const { records, atEnd } = await this.parts.store.readAll(progress.position, 1);
     if (!records[0]) return atEnd ? 0 : 1;
     return Math.max(1, this.parts.now() - timeOf(records[0]) || 0);
+  }
+
+  /** Ends its threads. A rebuild that is under way then fails when the stores close. */
+  async close(): Promise<void> {
+    await Promise.all(Array.from(this.threaded, (follower) => this.release(follower)));
+  }
+
+  private followerOf(role: Role): Follower | ThreadedFollower {
+    const { parts, readModel, stores } = this;
+    if (!stores || (role === 'live' && !stores.threads)) return new Follower(parts, readModel, role);
+    const follower = new ThreadedFollower(parts, readModel, role, stores);
+    this.threaded.add(follower);
+    return follower;
+  }
+
+  private async release(follower: ThreadedFollower): Promise<void> {
+    await follower.close();
+    this.threaded.delete(follower);
   }
 
   /** Gives the end of the log if it got there. Callers share a step only while it has not begun. */

@@ -1,8 +1,11 @@
 import { SideThread } from '#database';
 import type { EventStoreOptions } from '#event-store';
-import type { Checkpoint, ReadModel } from '#read-model';
+import type { Checkpoint, ReadModel, Role } from '#read-model';
 import type { Parts } from '../parts.js';
 import { Follower } from './follower.js';
+
+/** Which generation the thread follows, and how it opens the stores. */
+export type Assignment = EventStoreOptions & { role: Role };
 
 export interface Step {
   end: Checkpoint | undefined;
@@ -14,7 +17,7 @@ export interface Step {
 const BUSY_RECORDS = 40;
 const HEAP = { maxYoungGenerationSizeMb: 24, maxOldGenerationSizeMb: 512 };
 
-/** Takes the live generation's steps on another thread while the log is busy. Compare-and-set makes that safe. */
+/** Takes a generation's steps on another thread while there is much to project. Compare-and-set makes that safe. */
 export class ThreadedFollower {
   private readonly thread: SideThread<undefined, Step>;
   private local: Follower | undefined;
@@ -23,13 +26,16 @@ export class ThreadedFollower {
   constructor(
     private readonly parts: Parts,
     private readonly readModel: ReadModel,
+    private readonly role: Role,
     { dataDir, databaseUrl, eventStoreUrl }: EventStoreOptions,
   ) {
-    const stores = { dataDir, databaseUrl, eventStoreUrl };
-    this.thread = new SideThread('libs/runtime/src/projection/follower-thread.js', stores, HEAP);
+    const assignment: Assignment = { role, dataDir, databaseUrl, eventStoreUrl };
+    this.thread = new SideThread('libs/runtime/src/projection/follower-thread.js', assignment, HEAP);
   }
 
   async step(): Promise<Checkpoint | undefined> {
+    // Even one page of a rebuild is too long to keep commands waiting.
+    if (this.role === 'next') await this.thread.whenStarted();
     const end = await (this.thread.isReady ? this.stepOnThread() : this.stepHere());
     if (!end || end.progress.records - this.records >= BUSY_RECORDS) this.thread.noteBusy();
     this.records = end?.progress.records ?? this.records;
@@ -41,7 +47,7 @@ export class ThreadedFollower {
   }
 
   private stepHere(): Promise<Checkpoint | undefined> {
-    return (this.local ??= new Follower(this.parts, this.readModel, 'live')).step();
+    return (this.local ??= new Follower(this.parts, this.readModel, this.role)).step();
   }
 
   private async stepOnThread(): Promise<Checkpoint | undefined> {

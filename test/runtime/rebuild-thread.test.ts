@@ -1,0 +1,85 @@
+import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { setImmediate as yieldTurn } from 'node:timers/promises';
+import { expect, jest, test } from '@jest/globals';
+import type { Runtime } from '#runtime';
+import { collect } from '../support/collect.js';
+import { publish } from '../support/publish.js';
+import { testRuntime, walkVisa } from '../support/runtime.js';
+import type { StoreName } from '../support/stores.js';
+
+const MARKER = 'marker-7be210';
+
+/** With 730 sessions, the log is longer than one page of a rebuild. */
+async function filled(store: StoreName, sessions: number) {
+  const opened = await testRuntime(store);
+  await publish(opened.api);
+  await walkVisa(opened.api, 'marked', 2, { subject: MARKER });
+  await Promise.all(Array.from({ length: sessions }, (_, n) => walkVisa(opened.api, `s${n}`)));
+  await opened.runtime.catchUp();
+  return opened;
+}
+
+const followers = ({ services }: Runtime) => [...(services.projector as any).threaded];
+
+async function workerOfRebuild(runtime: Runtime) {
+  while (!followers(runtime)[0]?.thread.isReady) await yieldTurn();
+  return followers(runtime)[0].thread.running.worker;
+}
+
+test.each(['sqlite', 'postgres'] as const)(
+  'on %s, a rebuild reads the log on a thread that then ends',
+  async (store) => {
+    const { api, runtime } = await filled(store, 10);
+    const before = await api.statistics('visa');
+    const readAll = jest.spyOn(runtime.store, 'readAll');
+    expect(await api.rebuild()).toMatchObject({ events: 135 });
+    expect(readAll).not.toHaveBeenCalled();
+    expect(followers(runtime)).toEqual([]);
+    expect(await api.statistics('visa')).toEqual(before);
+  },
+);
+
+test('commands and an erasure during a rebuild are in its result', async () => {
+  const { api, runtime, store } = await filled('sqlite', 730);
+  const rebuilt = api.rebuild();
+  await workerOfRebuild(runtime);
+  await Promise.all([walkVisa(api, 'late'), api.erase({ subject: MARKER }), rebuilt]);
+  expect((await api.statistics('visa')).sessions).toMatchObject({ completed: 731, erased: 1, active: 0 });
+  const { dataDir } = store.options;
+  expect(readdirSync(dataDir).filter((file) => readFileSync(join(dataDir, file)).includes(MARKER))).toEqual([]);
+});
+
+test('a rebuild whose thread dies still finishes', async () => {
+  const { api, runtime } = await filled('sqlite', 730);
+  const rebuilt = api.rebuild();
+  await (await workerOfRebuild(runtime)).terminate();
+  expect(await rebuilt).toMatchObject({ events: 730 * 13 + 5 });
+  expect((await collect(api.verifyAll())).filter(({ ok }) => ok)).toHaveLength(731);
+});
+
+test('closing ends a rebuild and its thread, and the old read model stays', async () => {
+  const { api, runtime, another } = await filled('sqlite', 730);
+  const failure = api.rebuild().catch((error) => error);
+  const worker = await workerOfRebuild(runtime);
+  await runtime.close();
+  expect(worker.threadId).toBe(-1);
+  expect(await failure).toMatchObject({ code: 'unavailable' });
+  expect((await (await another()).api.statistics('visa')).sessions).toMatchObject({ completed: 730, active: 1 });
+});
+
+test('a relative data folder stays the same one after the host changes its working folder', async () => {
+  const { another, store } = await filled('sqlite', 1);
+  const { dataDir } = store.options;
+  const [home, elsewhere] = [process.cwd(), join(dataDir, 'elsewhere')];
+  mkdirSync(elsewhere);
+  try {
+    process.chdir(dirname(dataDir));
+    const { api } = await another({ dataDir: basename(dataDir) });
+    process.chdir(elsewhere);
+    expect(await api.rebuild()).toMatchObject({ events: 18 });
+    expect(readdirSync(elsewhere)).toEqual([]);
+  } finally {
+    process.chdir(home);
+  }
+});

@@ -1,4 +1,5 @@
 import { expect, jest, test } from '@jest/globals';
+import type { Storylines } from '#api';
 import { DEFAULT_LIMITS } from '#engine';
 import type { Runtime } from '#runtime';
 import { collect } from '../support/collect.js';
@@ -59,6 +60,35 @@ test('verifying many short sessions lets other callers in', async () => {
   await Promise.all(Array.from({ length: 40 }, (_, n) => walkVisa(api, `s${n}`, 0)));
   let verified = 0;
   let verifiedAtTurn;
-  for await (const _ of api.verifyAll()) if (verified++ === 0) setImmediate(() => (verifiedAtTurn = verified));
+  for await (const { ok } of api.verifyAll())
+    if (ok && verified++ === 0) setImmediate(() => (verifiedAtTurn = verified));
   expect(verifiedAtTurn).toBeLessThan(40);
+});
+
+/** Runs `work` on a session that is erased between the first and the second page of its history. */
+async function erasedDuring(work: (api: Storylines) => Promise<unknown>) {
+  const { api, runtime, another } = await testRuntime();
+  await publish(api);
+  await walkVisa(api, 's', 0);
+  await Promise.all(Array.from({ length: 40 }, (_, n) => api.send({ type: 'SetData', session_id: 's', data: { n } })));
+  await runtime.catchUp();
+  const reader = await another();
+  const { store } = reader.runtime;
+  const read = store.read.bind(store);
+  jest.spyOn(store, 'read').mockImplementation(async (stream, after, limit) => {
+    if (after === 32) await api.erase({ session_id: 's' });
+    return read(stream, after, limit);
+  });
+  return work(reader.api);
+}
+
+test('a session that is erased while it is read is never shown as its start followed by its erasure', async () => {
+  expect(await erasedDuring((api) => api.verify('s'))).toMatchObject({ ok: true, erased: true });
+  expect(await erasedDuring((api) => api.timeline('s'))).toMatchObject({ entries: [{ type: 'SessionErased' }] });
+  for (const format of ['jsonl', 'csv'] as const) {
+    await expect(erasedDuring((api) => collect(api.export('s', { format })))).rejects.toMatchObject({
+      code: 'unavailable',
+      message: expect.stringContaining('erased while it was read'),
+    });
+  }
 });

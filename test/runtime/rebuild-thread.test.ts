@@ -1,7 +1,10 @@
+import { execFile } from 'node:child_process';
 import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { setImmediate as yieldTurn } from 'node:timers/promises';
+import { promisify } from 'node:util';
 import { expect, jest, test } from '@jest/globals';
+import Sqlite from 'better-sqlite3';
 import type { Runtime } from '#runtime';
 import { collect } from '../support/collect.js';
 import { publish } from '../support/publish.js';
@@ -66,6 +69,46 @@ test('closing ends a rebuild and its thread, and the old read model stays', asyn
   expect(worker.threadId).toBe(-1);
   expect(await failure).toMatchObject({ code: 'unavailable' });
   expect((await (await another()).api.statistics('visa')).sessions).toMatchObject({ completed: 730, active: 1 });
+});
+
+test('a rebuild that meets a closing runtime starts no thread', async () => {
+  const { api, runtime } = await filled('sqlite', 1);
+  await runtime.services.projector.close();
+  await expect(api.rebuild()).rejects.toMatchObject({ code: 'unavailable' });
+  expect(followers(runtime)).toEqual([]);
+});
+
+test("closing does not wait for a rebuild that waits for another process's lock", async () => {
+  const { api, runtime, store } = await filled('sqlite', 1);
+  const other = new Sqlite(join(store.options.dataDir, 'read-model.db'));
+  const failure = api.rebuild().catch((error) => error);
+  while (followers(runtime).length === 0) await yieldTurn();
+  other.exec('BEGIN IMMEDIATE');
+  await workerOfRebuild(runtime);
+  await runtime.close();
+  other.close();
+  expect(await failure).toMatchObject({ code: 'unavailable' });
+});
+
+test('in a host that may start no thread, a rebuild warns and finishes', async () => {
+  const { store } = await filled('sqlite', 1);
+  const program = `
+    const { openStorylines } = await import('storylines');
+    const storylines = await openStorylines({ dataDir: process.argv[1] });
+    console.log((await storylines.rebuild()).events);
+    await storylines.close();`;
+  const permission = process.allowedNodeEnvironmentFlags.has('--permission')
+    ? '--permission'
+    : '--experimental-permission';
+  const flags = [permission, '--allow-fs-read=*', '--allow-fs-write=*', '--allow-addons', '--input-type=module'];
+  const { stdout, stderr } = await promisify(execFile)(process.execPath, [
+    ...flags,
+    '-e',
+    program,
+    store.options.dataDir,
+  ]);
+  expect(stdout).toBe('18\n');
+  expect(stderr).toContain('failed (ERR_ACCESS_DENIED). Its work goes on in the main thread.');
 });
 
 test('a relative data folder stays the same one after the host changes its working folder', async () => {

@@ -67,25 +67,30 @@ export class SideThread<Request, Answer> {
   }
 
   private start(): void {
-    const worker = new Worker(packagePath('dist', this.program), {
-      workerData: this.data,
-      resourceLimits: this.limits,
-    });
+    let worker: Worker;
+    try {
+      worker = new Worker(packagePath('dist', this.program), { workerData: this.data, resourceLimits: this.limits });
+    } catch (error) {
+      return this.giveUp(error as Error);
+    }
     const running: Running<Answer> = { worker, isReady: false, idle: setTimeout(() => this.release(), IDLE_MS) };
     this.running = running;
     worker.on('message', (message: Reply<Answer> | typeof READY) => {
       if (message === READY) running.isReady = true;
       else running.reply?.(message);
     });
-    worker.on('error', ({ name }: Error) => {
-      this.mayStart = false;
-      process.emitWarning(`The thread ${this.program} failed (${name}). Its work goes on in the main thread.`);
-    });
+    worker.on('error', (error: Error) => this.giveUp(error));
     this.exited = new Promise((resolve) => worker.on('exit', resolve)).then(() => {
       if (this.running === running) this.release();
       running.reply?.({ fault: 'A database thread ended unexpectedly. Try again.' });
     });
     this.started = new Promise((resolve) => worker.once('message', resolve).once('exit', resolve));
+  }
+
+  /** The error's message is left out, since it may quote a record. */
+  private giveUp({ name, code = name }: NodeJS.ErrnoException): void {
+    this.mayStart = false;
+    process.emitWarning(`The thread ${this.program} failed (${code}). Its work goes on in the main thread.`);
   }
 
   /** The thread finishes a call that is under way first. */
@@ -96,11 +101,20 @@ export class SideThread<Request, Answer> {
   }
 }
 
-/** The other end of a SideThread. It resolves when the thread is to close. */
+/**
+ * The other end of a SideThread. It resolves when the thread is to close.
+ * @param onClose Runs as soon as that is asked, even during a call, so that it can cut a long wait short.
+ */
 export async function answerOnSideThread<Request, Answer>(
   work: (request: Request) => Answer | Promise<Answer>,
+  onClose?: () => void,
 ): Promise<void> {
   const port = parentPort!;
+  port.on('message', function hear(message: unknown): void {
+    if (message !== CLOSE) return;
+    port.off('message', hear);
+    onClose?.();
+  });
   const messages = on(port, 'message') as AsyncIterable<[{ request: Request } | typeof CLOSE]>;
   port.postMessage(READY);
   for await (const [message] of messages) {

@@ -3,8 +3,8 @@ import { type Verification, VerifyQuerySchema } from '#api';
 import { DEFAULT_LIMITS, type Graph, parse, Refusal, type Session } from '#engine';
 import { FORMAT_VERSION, newerFormat } from '#event-store';
 import type { Parts } from '../parts.js';
-import { pagesOf, sessionStream } from '../records.js';
 import { checkedGraph } from './checked-graph.js';
+import { historyOf } from './history.js';
 import { Verifier } from './verifier.js';
 
 // A bundle is JSON Lines: a header with the storyline, a line for each record, and a last line that shows it is whole.
@@ -34,7 +34,7 @@ export async function* writeBundle({ store, graphs }: Parts, session: Session): 
   };
   yield `${JSON.stringify(header)}\n`;
   let records = 0;
-  for await (const page of pagesOf(store, sessionStream(session.id))) {
+  for await (const page of historyOf(store, session.id)) {
     records += page.length;
     yield page
       .map(({ revision, hash, body }) => `{"revision":${revision},"hash":"${hash}","record":${body}}\n`)

@@ -1,7 +1,8 @@
 import { stringify } from 'csv-stringify/sync';
 import type { SessionEvent } from '#engine';
 import { type EventStore, openRecord } from '#event-store';
-import { eventsOf, pagesOf, type SessionRecord, sessionStream } from '../records.js';
+import { eventsOf, type SessionRecord } from '../records.js';
+import { historyOf } from './history.js';
 
 type Cells = Partial<Record<'branch' | 'node' | 'exit' | 'reason', string | null>>;
 
@@ -36,7 +37,7 @@ function rowsOf(record: SessionRecord, hash: string): unknown[][] {
 export async function* writeCsv(store: EventStore, sessionId: string): AsyncGenerator<string> {
   const options = { escape_formulas: true, record_delimiter: '\r\n', quoted_match: /[\r\n;\t]/ };
   yield stringify([Object.keys(COLUMNS)], { ...options, bom: true });
-  for await (const page of pagesOf(store, sessionStream(sessionId))) {
+  for await (const page of historyOf(store, sessionId)) {
     const rows = page.flatMap((stored) => rowsOf(openRecord<SessionRecord>(stored), stored.hash));
     yield stringify(rows, options);
   }

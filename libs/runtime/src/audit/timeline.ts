@@ -1,7 +1,8 @@
 import type { Timeline } from '#api';
 import { quote, quoteAll, type SessionEvent } from '#engine';
 import { type EventStore, openRecord } from '#event-store';
-import { eventsOf, pagesOf, type SessionRecord, sessionStream } from '../records.js';
+import { eventsOf, type SessionRecord } from '../records.js';
+import { againIfErased, historyOf } from './history.js';
 
 type Stay = Timeline['branches'][number];
 
@@ -78,7 +79,11 @@ const ENDINGS: Partial<Record<SessionEvent['type'], Stay['outcome']>> = {
 };
 
 /** Who did what, when and on what grounds, and how long each branch took. */
-export async function timeline(store: EventStore, sessionId: string): Promise<Timeline> {
+export function timeline(store: EventStore, sessionId: string): Promise<Timeline> {
+  return againIfErased(() => tell(store, sessionId));
+}
+
+async function tell(store: EventStore, sessionId: string): Promise<Timeline> {
   const told: Timeline = { session_id: sessionId, entries: [], branches: [] };
   const open = new Map<string, Stay>();
 
@@ -103,7 +108,7 @@ export async function timeline(store: EventStore, sessionId: string): Promise<Ti
     }
   };
 
-  for await (const page of pagesOf(store, sessionStream(sessionId))) {
+  for await (const page of historyOf(store, sessionId)) {
     for (const stored of page) {
       const record = openRecord<SessionRecord>(stored);
       const events = eventsOf(record, stored.hash);

@@ -7,8 +7,9 @@ import type { Catalog } from '../authoring/catalog.js';
 import type { Parts } from '../parts.js';
 import type { Projector } from '../projection/projector.js';
 import type { SessionQueries } from '../queries/session-queries.js';
-import { pagesOf, sessionIdOf, sessionStream } from '../records.js';
+import { sessionIdOf, sessionStream } from '../records.js';
 import { checkedGraph } from './checked-graph.js';
+import { againIfErased, historyOf } from './history.js';
 import { type GraphSource, Verifier } from './verifier.js';
 
 const LOG_PAGE_RECORDS = 1_000;
@@ -48,13 +49,17 @@ export class StoreVerifier {
     }
   }
 
-  private async verify(sessionId: string, graphOf: GraphSource, expect?: string): Promise<Verification> {
+  private verify(sessionId: string, graphOf: GraphSource, expect?: string): Promise<Verification> {
+    return againIfErased(() => this.verifyOnce(sessionId, graphOf, expect));
+  }
+
+  private async verifyOnce(sessionId: string, graphOf: GraphSource, expect?: string): Promise<Verification> {
     // The row is read first, so the stream cannot be behind it unless it was cut short.
     const row = await this.queries.projected(sessionId);
     const verifier = new Verifier(sessionId, graphOf, this.parts.limits, expect);
     const { session } = verifier;
     let revision = 0;
-    for await (const page of pagesOf(this.parts.store, sessionStream(sessionId))) {
+    for await (const page of historyOf(this.parts.store, sessionId)) {
       for (const stored of page) {
         await verifier.add(stored);
         revision = stored.revision;

@@ -18,6 +18,11 @@ const errors: Step['errors'] = [];
 const log = { error: (fields: object, message: string): void => void errors.push([fields, message]) };
 const follower = new Follower({ store, graphs: new Graphs(store), log }, readModel, role);
 
-await answerOnSideThread(async (): Promise<Step> => ({ end: await follower.step(), errors: errors.splice(0) }));
-await readModel.close();
+let closed: Promise<void> | undefined;
+await answerOnSideThread(
+  async (): Promise<Step> => ({ end: await follower.step(), errors: errors.splice(0) }),
+  // A step may be waiting for another process's lock.
+  () => void (closed = readModel.close()),
+);
+await closed;
 await store.close();

@@ -2,7 +2,7 @@ import { setImmediate as yieldTurn } from 'node:timers/promises';
 import type { Rebuilt } from '#api';
 import { type EventStoreOptions, type LogPosition, openRecord, type StoredRecord, UnreadableStore } from '#event-store';
 import type { ReadModel, Role } from '#read-model';
-import { faultFields } from '../faults.js';
+import { faultFields, shuttingDown } from '../faults.js';
 import type { Parts } from '../parts.js';
 import { pause } from '../pause.js';
 import { Follower } from './follower.js';
@@ -20,6 +20,7 @@ export class Projector {
   private queued: Promise<LogPosition | undefined> | undefined;
   private checked: Promise<void> | undefined;
   private fault: string | undefined;
+  private isClosed = false;
   private readonly threaded = new Set<ThreadedFollower>();
   private readonly live: Follower | ThreadedFollower;
 
@@ -127,10 +128,12 @@ export class Projector {
 
   /** Ends its threads. A rebuild that is under way then fails when the stores close. */
   async close(): Promise<void> {
+    this.isClosed = true;
     await Promise.all(Array.from(this.threaded, (follower) => this.release(follower)));
   }
 
   private followerOf(role: Role): Follower | ThreadedFollower {
+    if (this.isClosed) throw shuttingDown();
     const { parts, readModel, stores } = this;
     if (!stores || (role === 'live' && !stores.threads)) return new Follower(parts, readModel, role);
     const follower = new ThreadedFollower(parts, readModel, role, stores);

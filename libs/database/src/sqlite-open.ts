@@ -9,8 +9,8 @@ import { faultCode, sqliteFault } from './sqlite-fault.js';
 export const LOCK_TIMEOUT_MS = 5_000;
 const RETRY_MS = 10;
 const CACHE_KIB = 12_000;
-/** A page that many commits change is copied once for each checkpoint. */
-const CHECKPOINT_PAGES = 2_500;
+/** Rare checkpoints copy a page that many commits change less often, but each keeps a durable commit's callers longer. */
+const CHECKPOINT_PAGES = { FULL: 800, NORMAL: 2_500 };
 const KEPT_WAL_BYTES = 16 * 1024 * 1024;
 
 /** FULL makes each commit durable. NORMAL may lose the last commits in a power cut, and stays consistent. */
@@ -60,7 +60,7 @@ function prepare(db: Database, schema: Schema, synchronous: Synchronous): void {
     PRAGMA fullfsync = ON;
     PRAGMA secure_delete = ON;
     PRAGMA cache_size = -${CACHE_KIB};
-    PRAGMA wal_autocheckpoint = ${CHECKPOINT_PAGES};
+    PRAGMA wal_autocheckpoint = ${CHECKPOINT_PAGES[synchronous]};
     PRAGMA journal_size_limit = ${KEPT_WAL_BYTES};`);
   if (!wasEmpty) return;
   db.transaction(() => {

@@ -73,7 +73,7 @@ export class GroupMember {
       allowAutoTopicCreation: false,
       retry: { retries: 4, restartOnFailure: () => Promise.resolve(false) },
     });
-    consumer.on(consumer.events.GROUP_JOIN, ({ payload }) => {
+    const stopHearingJoins = consumer.on(consumer.events.GROUP_JOIN, ({ payload }) => {
       this.supervisor.working();
       onAssigned?.(payload.memberAssignment[topic] ?? [], consumer);
     });
@@ -92,6 +92,8 @@ export class GroupMember {
       if (crash) throw crash;
     } finally {
       signal.removeEventListener('abort', stop);
+      // A rebalance can still end while it disconnects, and must not hand it work again.
+      stopHearingJoins();
       onAssigned?.([], consumer);
       await consumer.disconnect();
     }

@@ -1,4 +1,3 @@
-import { on } from 'node:events';
 import { parentPort, type ResourceLimits, Worker } from 'node:worker_threads';
 import { packagePath } from '#package';
 import { StoreUnavailable } from './faults.js';
@@ -93,7 +92,7 @@ export class SideThread<Request, Answer> {
     process.emitWarning(`The thread ${this.program} failed (${code}). Its work goes on in the main thread.`);
   }
 
-  /** The thread finishes a call that is under way first. */
+  /** A call that is under way still gets its reply, which may be a fault. */
   private release(): void {
     clearTimeout(this.running?.idle);
     this.running?.worker.postMessage(CLOSE);
@@ -101,28 +100,24 @@ export class SideThread<Request, Answer> {
   }
 }
 
-/**
- * The other end of a SideThread. It resolves when the thread is to close.
- * @param onClose Runs as soon as that is asked, even during a call, so that it can cut a long wait short.
- */
-export async function answerOnSideThread<Request, Answer>(
+/** The other end of a SideThread. It resolves as soon as the thread is to close, even during a call. */
+export function answerOnSideThread<Request, Answer>(
   work: (request: Request) => Answer | Promise<Answer>,
-  onClose?: () => void,
 ): Promise<void> {
   const port = parentPort!;
-  port.on('message', function hear(message: unknown): void {
-    if (message !== CLOSE) return;
-    port.off('message', hear);
-    onClose?.();
-  });
-  const messages = on(port, 'message') as AsyncIterable<[{ request: Request } | typeof CLOSE]>;
-  port.postMessage(READY);
-  for await (const [message] of messages) {
-    if (message === CLOSE) return;
+  const answer = async (request: Request): Promise<void> => {
     try {
-      port.postMessage({ answer: await work(message.request) } satisfies Reply<Answer>);
+      port.postMessage({ answer: await work(request) } satisfies Reply<Answer>);
     } catch (error) {
       port.postMessage({ fault: (error as Error).message } satisfies Reply<Answer>);
     }
-  }
+  };
+  return new Promise((resolve) => {
+    port.on('message', (message: { request: Request } | typeof CLOSE) => {
+      if (message !== CLOSE) return void answer(message.request);
+      port.unref();
+      resolve();
+    });
+    port.postMessage(READY);
+  });
 }

@@ -18,11 +18,7 @@ const errors: Step['errors'] = [];
 const log = { error: (fields: object, message: string): void => void errors.push([fields, message]) };
 const follower = new Follower({ store, graphs: new Graphs(store), log }, readModel, role);
 
-let closed: Promise<void> | undefined;
-await answerOnSideThread(
-  async (): Promise<Step> => ({ end: await follower.step(), errors: errors.splice(0) }),
-  // A step may be waiting for another process's lock.
-  () => void (closed = readModel.close()),
-);
-await closed;
+await answerOnSideThread(async (): Promise<Step> => ({ end: await follower.step(), errors: errors.splice(0) }));
+// This also ends a step that waits for another process's lock.
+await readModel.close();
 await store.close();

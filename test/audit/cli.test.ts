@@ -1,7 +1,8 @@
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
+import { filesHolding } from '../support/files.js';
 import { publish } from '../support/publish.js';
 import { walkVisa } from '../support/runtime.js';
 import { runCli, spawnService, type TestService } from '../support/service.js';
@@ -49,7 +50,7 @@ describe.each(['--data', '--url'])('beside a running service, with %s', (flag) =
   test('erase asks first, then leaves no byte behind, and verify --all and rebuild still pass', async () => {
     await walkVisa(service.client, 'private', 3, { subject: MARKER, data: { passport: MARKER } });
     const { dataDir } = service.store.options;
-    const holders = () => readdirSync(dataDir).filter((name) => readFileSync(join(dataDir, name)).includes(MARKER));
+    const holders = () => filesHolding(dataDir, MARKER);
     expect(await cli('erase', 'private')).toMatchObject({ code: 1, stderr: expect.stringContaining('--yes') });
     expect(holders()).not.toEqual([]);
     expect(await cli('erase', '--subject', MARKER, '--yes')).toMatchObject({ code: 0, stdout: 'Erased private.\n' });

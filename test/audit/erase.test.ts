@@ -1,9 +1,8 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { chainHash, StoreUnavailable } from '#event-store';
 import { VISA_GRAPH } from '../support/cases.js';
 import { collect } from '../support/collect.js';
+import { filesHolding } from '../support/files.js';
 import { publish } from '../support/publish.js';
 import { answerOf, OPERATOR, testRuntime, walkVisa } from '../support/runtime.js';
 import { STORES } from '../support/stores.js';
@@ -88,7 +87,7 @@ test('no byte of an erased session stays in the data folder, among many that are
   const padded = (index: number) => ({ ...PRIVATE, data: { note: `${MARKER} `.repeat(index * 3) } });
   await Promise.all(ids.map((index) => walkVisa(api, `s${index}`, index % 7, index % 5 ? {} : padded(index))));
   const { dataDir } = store.options;
-  const holders = () => readdirSync(dataDir).filter((file) => readFileSync(join(dataDir, file)).includes(MARKER));
+  const holders = () => filesHolding(dataDir, MARKER);
   expect(holders()).not.toEqual([]);
 
   const [{ erased }] = await Promise.all([api.erase({ subject: PRIVATE.subject }), api.rebuild()]);

@@ -8,6 +8,7 @@ import { afterEach, beforeEach, describe, expect, test } from '@jest/globals';
 import Sqlite from 'better-sqlite3';
 import fc from 'fast-check';
 import { backupEventStore, chainHash, NO_HASH, openEventStore, type EventStore, type StoredRecord } from '#event-store';
+import { filesHolding } from '../support/files.js';
 import { appendAll, chain, newStream, readLog, recordAfter, START } from './records.js';
 
 const WRITER = fileURLToPath(new URL('writer.js', import.meta.url));
@@ -55,9 +56,6 @@ function expectUnbrokenChain(records: StoredRecord[]) {
     records.map(({ body }, index) => [index + 1, chainHash(records[index - 1]?.hash ?? NO_HASH, body)]),
   );
 }
-
-const filesHolding = (text: string) =>
-  readdirSync(dataDir).filter((file) => readFileSync(join(dataDir, file)).includes(text));
 
 const modes = (folder: string) =>
   Object.fromEntries(['.', ...readdirSync(folder)].map((file) => [file, statSync(join(folder, file)).mode & 0o777]));
@@ -109,10 +107,10 @@ describe('truncated bytes', () => {
     await append(0, marker(0).repeat(20_000));
     await Promise.all(heads.map((_, stream) => append(stream, 'erased')));
 
-    expect(filesHolding(marker(0))).not.toEqual([]);
+    expect(filesHolding(dataDir, marker(0))).not.toEqual([]);
     for (const [stream, { revision }] of heads.entries()) {
       await store.truncate(`session-${stream}`, revision);
-      expect([stream, filesHolding(marker(stream))]).toEqual([stream, []]);
+      expect([stream, filesHolding(dataDir, marker(stream))]).toEqual([stream, []]);
     }
   });
 
@@ -124,7 +122,7 @@ describe('truncated bytes', () => {
     await appendAll(store, 'session-2', [recordAfter(secret)]);
     await store.truncate('session-2', 2);
     await writer.kill();
-    expect(filesHolding('passport 123')).toEqual([]);
+    expect(filesHolding(dataDir, 'passport 123')).toEqual([]);
   });
 
   test('are waited for while a reader holds them', async () => {
@@ -138,7 +136,7 @@ describe('truncated bytes', () => {
     expect(isDone).toBe(false);
     reader.close();
     await truncating;
-    expect(filesHolding('passport 123')).toEqual([]);
+    expect(filesHolding(dataDir, 'passport 123')).toEqual([]);
   });
 });
 

@@ -6,11 +6,18 @@ import { collect } from '../support/collect.js';
 import { publish } from '../support/publish.js';
 import { testRuntime, walkVisa } from '../support/runtime.js';
 
-test('a long session is read in pages that fit in memory, however large its records are', async () => {
-  const { api, another } = await testRuntime();
+/** A runtime with the session `s`, which has had this many data changes since its start. */
+async function longSession(length: number) {
+  const opened = await testRuntime();
+  const { api } = opened;
   await publish(api);
   await walkVisa(api, 's', 0);
-  await Promise.all(Array.from({ length: 100 }, (_, n) => api.send({ type: 'SetData', session_id: 's', data: { n } })));
+  await Promise.all(Array.from({ length }, (_, n) => api.send({ type: 'SetData', session_id: 's', data: { n } })));
+  return opened;
+}
+
+test('a long session is read in pages that fit in memory, however large its records are', async () => {
+  const { another } = await longSession(100);
 
   const cold = await another();
   const read = jest.spyOn(cold.runtime.store, 'read');
@@ -37,10 +44,7 @@ async function letsOthersIn({ store }: Runtime, work: () => Promise<unknown>) {
 }
 
 test('reading a long session lets other callers in', async () => {
-  const { api, another } = await testRuntime();
-  await publish(api);
-  await walkVisa(api, 's', 0);
-  await Promise.all(Array.from({ length: 300 }, (_, n) => api.send({ type: 'SetData', session_id: 's', data: { n } })));
+  const { another } = await longSession(300);
 
   const cold = await another();
   for (const work of [
@@ -67,10 +71,7 @@ test('verifying many short sessions lets other callers in', async () => {
 
 /** Runs `work` on a session that is erased between the first and the second page of its history. */
 async function erasedDuring(work: (api: Storylines) => Promise<unknown>) {
-  const { api, runtime, another } = await testRuntime();
-  await publish(api);
-  await walkVisa(api, 's', 0);
-  await Promise.all(Array.from({ length: 40 }, (_, n) => api.send({ type: 'SetData', session_id: 's', data: { n } })));
+  const { api, runtime, another } = await longSession(40);
   await runtime.catchUp();
   const reader = await another();
   const { store } = reader.runtime;

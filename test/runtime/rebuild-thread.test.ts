@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { mkdirSync, readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { setImmediate as yieldTurn } from 'node:timers/promises';
 import { promisify } from 'node:util';
@@ -7,6 +7,7 @@ import { expect, jest, test } from '@jest/globals';
 import Sqlite from 'better-sqlite3';
 import type { Runtime } from '#runtime';
 import { collect } from '../support/collect.js';
+import { filesHolding } from '../support/files.js';
 import { publish } from '../support/publish.js';
 import { testRuntime, walkVisa } from '../support/runtime.js';
 import type { StoreName } from '../support/stores.js';
@@ -50,7 +51,7 @@ test('commands and an erasure during a rebuild are in its result', async () => {
   await Promise.all([walkVisa(api, 'late'), api.erase({ subject: MARKER }), rebuilt]);
   expect((await api.statistics('visa')).sessions).toMatchObject({ completed: 731, erased: 1, active: 0 });
   const { dataDir } = store.options;
-  expect(readdirSync(dataDir).filter((file) => readFileSync(join(dataDir, file)).includes(MARKER))).toEqual([]);
+  expect(filesHolding(dataDir, MARKER)).toEqual([]);
 });
 
 test('a rebuild whose thread dies still finishes', async () => {

@@ -1,7 +1,6 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { collect } from '../support/collect.js';
+import { filesHolding } from '../support/files.js';
 import { publish } from '../support/publish.js';
 import { testRuntime, walkVisa } from '../support/runtime.js';
 
@@ -32,7 +31,7 @@ test('on other threads, conflicts are still caught, lists catch up and erasing l
   await round({ subject: MARKER });
   expect((await api.erase({ subject: MARKER })).erased).toHaveLength(32);
   const { dataDir } = store.options;
-  expect(readdirSync(dataDir).filter((file) => readFileSync(join(dataDir, file)).includes(MARKER))).toEqual([]);
+  expect(filesHolding(dataDir, MARKER)).toEqual([]);
   expect((await api.statistics('visa')).sessions).toMatchObject({ completed: sessions(), erased: 32, active: 0 });
 });
 
